@@ -1,0 +1,78 @@
+import { UserError } from '../shared/errors.ts';
+
+export type Query = Readonly<Record<string, string | undefined>>;
+
+export interface RequestOptions {
+  readonly query?: Query;
+  /** Ask for PartialObjectMetadata, where the server has it. */
+  readonly metadataOnly?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export interface ExecResult {
+  readonly stdout: string;
+  readonly stderr: string;
+  /** Undefined when the signal ended the wait first. */
+  readonly exitCode: number | undefined;
+}
+
+/**
+ * One API server, reached as kubectl would reach it. A refusal by the server is an `ApiError`;
+ * a server that cannot be reached, or that does not accept the credentials, is a plain `UserError`.
+ */
+export interface ApiClient {
+  /** For people: the context's name, or the server's address where there is none. */
+  readonly context: string;
+  /** From `--namespace`, else the context, else the pod that we run in, else `default`. */
+  readonly namespace: string;
+  /** Requests sent so far, retries included. */
+  readonly requestCount: number;
+  get<T>(path: string, options?: RequestOptions): Promise<T>;
+  text(path: string, options?: RequestOptions): Promise<string>;
+  /** Each item is handed over once. The next page downloads while `onPage` runs. */
+  list<T>(path: string, onPage: (items: T[]) => void, options?: RequestOptions): Promise<void>;
+  /** The lines of a watch or a followed log, as they come, until it ends or the signal fires. */
+  lines(path: string, options: RequestOptions): AsyncIterable<string>;
+  create<T>(path: string, body: unknown, options?: RequestOptions): Promise<T>;
+  delete(path: string, options?: RequestOptions): Promise<void>;
+  exec(
+    target: { readonly namespace: string; readonly pod: string; readonly container: string },
+    command: readonly string[],
+    signal: AbortSignal,
+  ): Promise<ExecResult>;
+  /** Ends every request and connection. */
+  close(): void;
+}
+
+/** The body of the server's refusal. */
+export interface ApiStatus {
+  readonly reason?: string;
+  readonly details?: {
+    readonly kind?: string;
+    readonly name?: string;
+    readonly causes?: readonly { readonly field?: string; readonly message?: string }[];
+  };
+}
+
+export class ApiError extends UserError {
+  readonly code: number;
+  readonly status: ApiStatus;
+
+  constructor(code: number, message: string, status: ApiStatus = {}) {
+    super(message);
+    this.code = code;
+    this.status = status;
+  }
+}
+
+export function isApiError(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && (codes.length === 0 || codes.includes(error.code));
+}
+
+/** The path of a collection or an object. Each name stays one segment, whatever it holds. */
+export function apiPath(apiVersion: string, namespace: string | undefined, ...segments: string[]): string {
+  const names = namespace === undefined ? segments : ['namespaces', namespace, ...segments];
+  const invalid = names.find((name) => ['', '.', '..'].includes(name) || /[/%]/.test(name));
+  if (invalid !== undefined) throw new UserError(`"${invalid}" is not a valid name in Kubernetes`);
+  return [apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`, ...names.map(encodeURIComponent)].join('/');
+}
