@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+import { PROJECT_DIR } from '../../scripts/tools/script.ts';
+
+export default defineConfig({
+  root: PROJECT_DIR,
+  test: {
+    include: ['test/cluster/**/*.test.ts'],
+    globalSetup: 'test/cluster/support/global-setup.ts',
+    // No test may find the kubeconfig or the cluster of whoever runs it.
+    env: { KUBECONFIG: '/nonexistent/kubeconfig', KUBERNETES_SERVICE_HOST: '' },
+    // Tests mostly wait for the kubelets, which need the processors more.
+    maxWorkers: 3,
+    maxConcurrency: 4,
+    testTimeout: 180_000,
+    hookTimeout: 600_000,
+  },
+});
