@@ -18,7 +18,10 @@ make_folders() {
 lend_programs() {
   lend /usr usr
   lend "$KUBERNETES_BIN" opt/lab/kubernetes
-  [[ -z $RUNC_PREFIX ]] || lend "$RUNC_PREFIX" opt/lab/runc
+  if [[ -n $RUNC_PREFIX ]]; then # It finds its libraries by their full path.
+    lend "$RUNC_PREFIX" ".$RUNC_PREFIX"
+    ln -s "$RUNC_PREFIX" opt/lab/runc
+  fi
   touch opt/lab/node
   mount --bind -o ro "$NODE_JS" opt/lab/node
   ln -s /usr/bin/bash opt/lab/sh
