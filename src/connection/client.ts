@@ -1,4 +1,11 @@
 import { UserError } from '../shared/errors.ts';
+import type { Status } from '../shared/status.ts';
+
+/** What a connection takes from the program around it. */
+export interface Host {
+  readonly env: NodeJS.ProcessEnv;
+  readonly status: Status;
+}
 
 export type Query = Readonly<Record<string, string | undefined>>;
 
@@ -6,7 +13,14 @@ export interface RequestOptions {
   readonly query?: Query;
   /** Ask for PartialObjectMetadata, where the server has it. */
   readonly metadataOnly?: boolean;
+  /** When it fires, a request fails with its reason; `lines` just ends. */
   readonly signal?: AbortSignal;
+}
+
+export interface ExecTarget {
+  readonly namespace: string;
+  readonly pod: string;
+  readonly container: string;
 }
 
 export interface ExecResult {
@@ -35,11 +49,8 @@ export interface ApiClient {
   lines(path: string, options: RequestOptions): AsyncIterable<string>;
   create<T>(path: string, body: unknown, options?: RequestOptions): Promise<T>;
   delete(path: string, options?: RequestOptions): Promise<void>;
-  exec(
-    target: { readonly namespace: string; readonly pod: string; readonly container: string },
-    command: readonly string[],
-    signal: AbortSignal,
-  ): Promise<ExecResult>;
+  /** Needs `get` on pods/exec. A command that cannot be started is an `ApiError` too, with code 500. */
+  exec(target: ExecTarget, command: readonly string[], signal: AbortSignal): Promise<ExecResult>;
   /** Ends every request and connection. */
   close(): void;
 }
@@ -47,10 +58,12 @@ export interface ApiClient {
 /** The body of the server's refusal. */
 export interface ApiStatus {
   readonly reason?: string;
+  /** With a 410 for a list: a token that goes on from the same place, in newer data. */
+  readonly metadata?: { readonly continue?: string };
   readonly details?: {
     readonly kind?: string;
     readonly name?: string;
-    readonly causes?: readonly { readonly field?: string; readonly message?: string }[];
+    readonly causes?: readonly { readonly reason?: string; readonly field?: string; readonly message?: string }[];
   };
 }
 

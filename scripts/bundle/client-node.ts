@@ -1,0 +1,31 @@
+import type { Plugin } from 'esbuild';
+
+/** What client-node's `config.js` imports for work that src/connection does itself, and the names that it takes. */
+const UNUSED: Readonly<Record<string, readonly string[]>> = {
+  './gen/index.js': ['createConfiguration', 'ServerConfiguration'],
+  './middleware.js': ['setHeaderMiddleware'],
+  undici: ['Agent', 'ProxyAgent'],
+  hpagent: ['HttpProxyAgent', 'HttpsProxyAgent'],
+  socks: ['SocksClient'],
+  'socks-proxy-agent': ['SocksProxyAgent'],
+  'jsonpath-plus': ['JSONPath'],
+  'openid-client': ['discovery', 'refreshTokenGrant', 'customFetch'],
+};
+
+const NAMESPACE = 'unused-by-client-node';
+
+/** Leaves those modules out of the bundle: loading them would take longer than the rest of a short run. */
+export const slimClientNode: Plugin = {
+  name: 'slim-client-node',
+  setup(build) {
+    const filter = new RegExp(`^(${Object.keys(UNUSED).join('|').replaceAll('.', '\\.')})$`);
+    build.onResolve({ filter }, ({ path, importer }) =>
+      /[\\/]@kubernetes[\\/]client-node[\\/]/.test(importer) ? { path, namespace: NAMESPACE } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path }) => ({
+      contents: (UNUSED[path] ?? [])
+        .map((name) => `export function ${name}() { throw new Error('${path} is left out of this build'); }`)
+        .join('\n'),
+    }));
+  },
+};
