@@ -1,0 +1,118 @@
+/** Batches calls into background jobs and gives up on those that hang, in awk. */
+export const JOBS = String.raw`
+# A queue holds the calls of one kind for one lane, and runs one job at a time: a hung mount catches one process.
+function enqueue(kind, lane, item, argument,   q) {
+  q = kind " " lane
+  if (q in broken) return giveUp(kind, item, broken[q])
+  kindOf[q] = kind
+  laneOfQueue[q] = lane
+  itemAt[q, ++queued[q]] = item
+  argumentAt[q, queued[q]] = argument
+  if (!(q in busy)) ready[q] = 1
+}
+
+function startJobs(   q, file, lane, last, i) {
+  for (q in ready) {
+    if (running >= 64) break
+    delete ready[q]
+    busy[q] = 1
+    running++
+    file = "job" (++jobs)
+    queueOf[file] = q
+    ticksOf[file] = 0
+    lane = laneOfQueue[q]
+    if (kindOf[q] == "look" && (lane in uncheckedAt)) {
+      # A stat can be answered from a cache, when the file system behind it is long gone.
+      print "alive " quoted("//host" uncheckedAt[lane]) > file
+    } else {
+      last = handled[q] + ((lane in remote) ? 25 : 300)
+      lastOf[q] = last = last < queued[q] ? last : queued[q]
+      printf "%s", kindOf[q] > file
+      for (i = handled[q] + 1; i <= last; i++) printf " %s", quoted(argumentAt[q, i]) > file
+    }
+    close(file)
+    print file
+  }
+  fflush()
+}
+
+function runJobs(   event, job) {
+  for (startJobs(); running > 0; startJobs()) {
+    if ((getline event < "events") <= 0) exit 1
+    if (event in ticksOf) finishJob(event)
+    else if (event == "tick") for (job in ticksOf) if (++ticksOf[job] > 10) abandonJob(job)
+  }
+}
+
+function finishJob(job,   q, kind, lane, out, count, why) {
+  q = queueOf[job]
+  kind = kindOf[q]
+  lane = laneOfQueue[q]
+  count = readRecords(job ".out", out)
+  if (kind == "look" && (lane in uncheckedAt)) {
+    readErrors(job ".err", why)
+    if (why[uncheckedAt[lane]] !~ /^$|denied|not permitted|not implemented|ot supported|No such file/)
+      breakQueue(q, why[uncheckedAt[lane]])
+    delete uncheckedAt[lane]
+  } else {
+    if (kind == "look") gotStats(q, out, count, job ".err")
+    else if (kind == "labels") gotLabels(q, out, count)
+    else if (kind == "processes") gotProcesses(out, count)
+    else if (kind == "volumes") gotVolumes(out, count)
+    else gotNames(out, count)
+    handled[q] = lastOf[q]
+  }
+  release(job)
+}
+
+function abandonJob(job) {
+  print "" > "hanging"
+  breakQueue(queueOf[job], "hangs")
+  release(job)
+}
+
+function release(job,   q) {
+  q = queueOf[job]
+  delete ticksOf[job]
+  delete busy[q]
+  running--
+  if (handled[q] < queued[q]) ready[q] = 1
+}
+
+function breakQueue(q, why) {
+  broken[q] = why
+  while (handled[q] < queued[q]) giveUp(kindOf[q], itemAt[q, ++handled[q]], why)
+}
+
+function giveUp(kind, item, why) {
+  if (kind == "look") settle(item, why)
+  else if (kind == "labels") labelsFailed = 1
+  else if (kind == "volumes") volumesFailed = 1
+  else if (kind == "processes") exit 1
+}
+
+# A line without the mark goes on with the record before it: a name held a newline.
+function readRecords(file, out,   line, count) {
+  for (count = 0; (getline line < file) > 0; ) {
+    if (index(line, mark) == 1) out[++count] = substr(line, length(mark) + 1)
+    else if (count) out[count] = out[count] "\n" line
+  }
+  close(file)
+  return count
+}
+
+# Errors read "... '//host/PATH': WHY". No path holds two slashes in a row, so no name can start an error of its own.
+function readErrors(file, why,   line, text, at) {
+  for (text = ""; (getline line < file) > 0; ) {
+    at = index(line, "//host")
+    text = at ? substr(line, at + 6) : text "\n" line
+    errorSoFar[at ? ++errors : errors] = text
+  }
+  close(file)
+  for (at in errorSoFar) {
+    text = errorSoFar[at]
+    delete errorSoFar[at]
+    if (match(text, /': [^':]*$/)) why[substr(text, 1, RSTART - 1)] = substr(text, RSTART + 3)
+  }
+}
+`;
