@@ -48,9 +48,9 @@ export class HttpApiClient implements ApiClient {
           : first;
         return this.#fetch({ method: 'GET', path, query, accept }, scope.signal);
       },
-      parse: (page) => {
+      parse: (text) => {
         scope.signal.throwIfAborted();
-        const list = this.#parse(page, path);
+        const list = this.#parse(text, path);
         if (!('items' in list)) throw notKubernetes(this.#transport.route, 'something other than a list');
         return list;
       },
@@ -83,7 +83,13 @@ export class HttpApiClient implements ApiClient {
   }
 
   async create<T>(path: string, body: unknown, { query, signal }: RequestOptions = {}): Promise<T> {
-    const call = { method: 'POST', path, query, accept: acceptJson(), body: JSON.stringify(body) } as const;
+    const call = {
+      method: 'POST',
+      path,
+      query,
+      accept: acceptJson(),
+      body: Buffer.from(JSON.stringify(body)),
+    } as const;
     return this.#parse(await this.#fetch(call, signal), path) as T;
   }
 
@@ -110,7 +116,7 @@ export class HttpApiClient implements ApiClient {
     return response;
   }
 
-  #parse(body: Buffer, path: string): JsonObject {
+  #parse(body: Buffer | string, path: string): JsonObject {
     const value = parseObject(body.toString());
     if (!value) throw notKubernetes(this.#transport.route, 'something other than JSON');
     const isResource = /^\/apis?\//.test(path) && !leadsToKubelet(path);

@@ -43,9 +43,9 @@ export interface ApiClient {
   readonly requestCount: number;
   get<T>(path: string, options?: RequestOptions): Promise<T>;
   text(path: string, options?: RequestOptions): Promise<string>;
-  /** Each item is handed over once. The next page downloads while `onPage` runs. */
+  /** Each item is handed over once; a large page comes in several calls. The next page downloads while `onPage` runs. */
   list<T>(path: string, onPage: (items: T[]) => void, options?: RequestOptions): Promise<void>;
-  /** The lines of a watch or a followed log, as they come, until it ends or the signal fires. */
+  /** The lines of a watch or a followed log, as they come, until it ends or the signal fires. It has no time limit. */
   lines(path: string, options: RequestOptions): AsyncIterable<string>;
   create<T>(path: string, body: unknown, options?: RequestOptions): Promise<T>;
   delete(path: string, options?: RequestOptions): Promise<void>;

@@ -1,12 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { UserError } from '../shared/errors.ts';
 import { isApiError } from './client.ts';
-import { isObject, parseObject, type JsonObject } from './json.ts';
+import type { JsonObject } from './json.ts';
+import { openPage } from './page.ts';
 
 export interface PageSource {
   readonly path: string;
-  download(token: string | undefined): Promise<Buffer>;
-  parse(page: Buffer): JsonObject;
+  readonly download: (token: string | undefined) => Promise<Buffer>;
+  readonly parse: (text: string) => JsonObject;
 }
 
 interface Item {
@@ -14,11 +15,9 @@ interface Item {
 }
 
 const MOST_RESTARTS = 3;
-/** Room for a list's own metadata, with the longest of tokens. */
-const HEAD_SIZE = 4096;
 
-/** Hands over every item of a list once, a page at a time, while the next page downloads. */
-export async function readPages<T>(source: PageSource, onPage: (items: T[]) => void): Promise<void> {
+/** Hands over every item of a list once, in order, while the next page downloads. */
+export async function readPages<T>(source: PageSource, onItems: (items: T[]) => void): Promise<void> {
   const place = new Place();
   let restarts = 0;
   let token: string | undefined;
@@ -48,26 +47,12 @@ export async function readPages<T>(source: PageSource, onPage: (items: T[]) => v
       next = source.download(token);
       continue;
     }
-    const head = parseHead(page);
-    const whole = head ? undefined : source.parse(page);
-    next = prefetch(continueToken(head ?? whole));
+    const { continueToken, batches } = openPage(page, source.parse);
+    next = prefetch(continueToken);
     // Lets the request leave before parsing takes the thread.
     if (next) await nextTurn();
-    const { items } = whole ?? source.parse(page);
-    onPage(place.advance(Array.isArray(items) ? (items as Item[]) : []) as T[]);
+    for (const items of batches) onItems(place.advance(items as Item[]) as T[]);
   }
-}
-
-/** The list without its items, where its metadata comes before them, as it does for built-in kinds. */
-function parseHead(page: Buffer): JsonObject | undefined {
-  const itemsAt = page.subarray(0, HEAD_SIZE).indexOf(',"items":');
-  const head = itemsAt < 0 ? undefined : parseObject(`${page.toString('utf8', 0, itemsAt)}}`);
-  return head?.metadata ? head : undefined;
-}
-
-function continueToken(list: JsonObject | undefined): string | undefined {
-  const token = isObject(list?.metadata) ? list.metadata.continue : undefined;
-  return typeof token === 'string' ? token : undefined;
 }
 
 /** How far a list has been read. Items come in the order of their storage keys, so the last key is enough. */

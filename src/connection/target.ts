@@ -35,7 +35,7 @@ export function resolveTarget(flags: ConnectionFlags, env: NodeJS.ProcessEnv): T
     if (pod && !env.KUBERNETES_MASTER) {
       const authority = cluster['certificate-authority'] ?? pod.authorityFile;
       cluster = withClusterFlags({ server: pod.server, 'certificate-authority': authority }, flags);
-      user = withUserFlags({ tokenFile: pod.tokenFile }, flags);
+      user = withUserFlags(flags.token ? {} : { tokenFile: pod.tokenFile }, flags);
     } else if (!pod) {
       cluster = { ...cluster, server: env.KUBERNETES_MASTER };
     }
@@ -89,9 +89,10 @@ function withUserFlags(stored: UserEntry, flags: ConnectionFlags): UserEntry {
   const { 'client-certificate': certificate, 'client-key': key } = flags;
   return {
     ...stored,
-    ...(flags.token && { token: flags.token, tokenFile: undefined }),
     ...(certificate && { 'client-certificate': resolve(certificate), 'client-certificate-data': undefined }),
     ...(key && { 'client-key': resolve(key), 'client-key-data': undefined }),
+    // As in kubectl, a tokenFile still comes first.
+    token: flags.token || stored.token,
     username: flags.username || stored.username,
     password: flags.password || stored.password,
     as: flags.as || stored.as,

@@ -29,7 +29,8 @@ export interface Call<T> {
   readonly path: string;
   readonly query?: Query | URLSearchParams;
   readonly accept?: string;
-  readonly body?: string;
+  /** Not a string, with which Node would encode the headers as UTF-8 a second time. */
+  readonly body?: Buffer;
   /** The answer comes bit by bit, so it is not compressed. */
   readonly streamed?: boolean;
   /** Starts a request that changes protocol, and calls `opened` once it has. */
