@@ -1,12 +1,12 @@
-import { build } from 'esbuild';
+import { join } from 'node:path';
+import { BINARY_NAME } from '../src/shared/plugin.ts';
+import { bundle } from './bundle/bundle.ts';
+import { NOTICES_FILE } from './bundle/notices.ts';
+import { writeAtomically } from './tools/files.ts';
+import { PROJECT_DIR, runScript } from './tools/script.ts';
 
-await build({
-  entryPoints: ['src/main.ts'],
-  outfile: 'dist/kubectl-mounts.cjs',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  define: { 'import.meta.url': 'importMetaUrl' },
-  banner: { js: '#!/usr/bin/env node\nconst importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
+await runScript(async () => {
+  const { code, notices } = await bundle();
+  await writeAtomically(join(PROJECT_DIR, 'dist', `${BINARY_NAME}.cjs`), code, 0o755);
+  await writeAtomically(join(PROJECT_DIR, 'dist', NOTICES_FILE), notices);
 });

@@ -1,0 +1,28 @@
+// A program of its own, since pkg needs a newer Node than the rest of the project and reads HOME.
+// Its command line cannot pass these settings on, so this calls the module behind it.
+import { createRequire } from 'node:module';
+import type * as Sea from '@yao-pkg/pkg/lib-es5/sea.js';
+import { runScript } from '../tools/script.ts';
+import { hostTarget, NODE_VERSION, nodeArch, targetNamed } from './targets.ts';
+
+const PKG_PLATFORMS = { linux: 'linux', darwin: 'macos', windows: 'win' } as const;
+
+await runScript(async () => {
+  const { default: sea } = createRequire(import.meta.url)('@yao-pkg/pkg/lib-es5/sea.js') as typeof Sea;
+  const [entry = '', name = '', output = ''] = process.argv.slice(2);
+  const target = targetNamed(name);
+  const seaConfig = {
+    disableExperimentalSEAWarning: true,
+    useSnapshot: false,
+    // V8's compiled code is valid only on the platform that made it.
+    useCodeCache: target === hostTarget(),
+    // A NODE_OPTIONS meant for the user's own projects must not break the plugin.
+    execArgvExtension: 'none',
+  };
+  await sea(entry, {
+    targets: [{ nodeRange: `node${NODE_VERSION}`, platform: PKG_PLATFORMS[target.os], arch: nodeArch(target), output }],
+    seaConfig,
+    // pkg passes over a failure to sign, so sign.ts does it.
+    signature: false,
+  });
+});
