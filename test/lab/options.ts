@@ -18,9 +18,13 @@ export interface LabOptions {
   apiserverFlags?: Words;
   /** The controller manager's `--controllers`; by default all of them. */
   controllers?: Words;
+  /** False leaves it out. */
+  scheduler?: boolean;
   /** node-1, node-2 and so on; by default one. node-1 also runs the control plane. */
   nodes?: NodeOptions[];
 }
+
+export const DEFAULT_VERSION = '1.34.3';
 
 export const SHARED_LAB: LabOptions = {
   apiserverFlags: [
@@ -31,12 +35,13 @@ export const SHARED_LAB: LabOptions = {
 };
 
 export function withDefaults(options: LabOptions) {
-  const version = options.version ?? '1.34.3';
+  const version = options.version ?? DEFAULT_VERSION;
   const controllers = words(options.controllers ?? '*').flatMap((word) => word.split(','));
   const nodes = options.nodes?.length ? options.nodes : [{}];
   return {
     version,
     controllers,
+    scheduler: options.scheduler ?? true,
     kubeletGates: gates(options.kubeletGates ?? {}),
     kubeletFlags: words(options.kubeletFlags),
     apiserverFlags: words(options.apiserverFlags),

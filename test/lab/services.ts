@@ -7,6 +7,7 @@ import { isBefore, type LabPlan, type NodePlan } from './options.ts';
 /** All nodes of a cluster share one network namespace, and so this address. Nothing outside can reach it. */
 export const NODE_ADDRESS = '198.18.0.1';
 export const API_PORT = 6443;
+export const kubeletPort = (nodeNumber: number) => 10300 + nodeNumber;
 
 const CERTIFICATE = '/lab/tls.crt';
 const KEY = '/lab/tls.key';
@@ -67,7 +68,7 @@ function controlPlane(plan: LabPlan) {
         'cluster-signing-key-file': KEY,
       }),
     ),
-    scheduler: afterApiServer(command('kube-scheduler', CONTROLLER_FLAGS)),
+    ...(plan.scheduler && { scheduler: afterApiServer(command('kube-scheduler', CONTROLLER_FLAGS)) }),
   };
 }
 
@@ -78,7 +79,7 @@ function worker(plan: LabPlan, node: NodePlan) {
       config: `/lab/${node.name}/kubelet.json`,
       kubeconfig: '/lab/kubeconfig',
       'node-ip': NODE_ADDRESS,
-      port: 10300 + node.number,
+      port: kubeletPort(node.number),
       'container-runtime-endpoint': 'unix:///run/containerd/containerd.sock',
     },
     [...(isBefore(node.version, '1.24') ? ['--container-runtime=remote'] : []), ...plan.kubeletFlags],

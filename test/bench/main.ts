@@ -1,0 +1,35 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { runScript } from '../../scripts/tools/script.ts';
+import { openBench } from './bench.ts';
+import { parseBenchOptions } from './options.ts';
+import { resultTable, type Result } from './results.ts';
+import { auditRow, mixedAuditRow } from './rows/audit.ts';
+import { explainRow, probeRow } from './rows/explain.ts';
+import { manifestsRow } from './rows/manifests.ts';
+import { scaleRow } from './rows/scale.ts';
+
+const ROWS = {
+  audit: auditRow,
+  mixed: mixedAuditRow,
+  scale: scaleRow,
+  explain: explainRow,
+  probe: probeRow,
+  manifests: manifestsRow,
+};
+
+await runScript(async () => {
+  const options = parseBenchOptions(process.argv.slice(2), Object.keys(ROWS));
+  const bench = await openBench(options);
+  const results = new Map<string, Result[]>();
+  try {
+    for (const name of options.rows) {
+      console.error(`Measuring ${name}`);
+      results.set(name, await ROWS[name](bench));
+    }
+  } finally {
+    // A row that fails should not cost the figures of those before it.
+    const memory = Math.round(totalmem() / 2 ** 30);
+    console.log(`\n${availableParallelism()} cores of ${cpus()[0].model}, ${memory} GiB\n\n${resultTable(results)}`);
+  }
+  if ([...results.values()].flat().some(({ holds }) => holds === false)) process.exitCode = 1;
+});

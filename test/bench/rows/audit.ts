@@ -1,0 +1,65 @@
+import type { Bench } from '../bench.ts';
+import { fleet } from '../data/fleet.ts';
+import { costOf, race, REPORT_CODES, reportOf } from '../measure.ts';
+import { listsRead, recordRequests } from '../proxy.ts';
+import { count, mebibytes, seconds, timeAgainst, type Result } from '../results.ts';
+
+export const AUDIT = ['mounts', 'audit', '-A', '--probe=never'];
+
+const PLAIN_LISTS = ['/api/v1/pods', '/apis/apps/v1/replicasets', '/apis/apps/v1/deployments', '/api/v1/nodes'];
+const MOST_BYTES = 250 * 2 ** 20;
+
+export function auditRow(bench: Bench): Promise<Result[]> {
+  return bench.withCluster(fleet('plain', bench.pods), async (lab) => {
+    const env = bench.env(lab);
+    const requests = await checkAudit(env, bench.pods);
+    const [plugin, download] = await raceDownload(bench.runs, env, PLAIN_LISTS);
+    const json = await costOf(['get', 'pods', '-A', '-o', 'json'], env);
+    const { items } = JSON.parse(await lab.kubectl(['get', '--raw=/api/v1/pods?limit=10']));
+    const pods = `${count(bench.pods)} pods of ${(JSON.stringify(items).length / items.length / 1000).toFixed(1)} KB`;
+    return [
+      timeAgainst(`${pods}, against the bare download`, plugin.seconds, download.seconds, 2),
+      {
+        what: 'peak memory',
+        plugin: mebibytes(plugin.peakBytes),
+        target: `at most ${mebibytes(MOST_BYTES)}`,
+        holds: plugin.peakBytes <= MOST_BYTES,
+      },
+      { what: 'requests', plugin: requests },
+      { what: '`get pods -A -o json`', baseline: `${seconds(json.seconds)}, ${mebibytes(json.peakBytes)}` },
+    ];
+  });
+}
+
+export function mixedAuditRow(bench: Bench): Promise<Result[]> {
+  return bench.withCluster(fleet('mixed', bench.pods), async (lab) => {
+    const env = bench.env(lab);
+    const requests = await checkAudit(env, bench.pods);
+    const lists = listsRead(await recordRequests(lab, 0, (server) => costOf([...AUDIT, server], env, REPORT_CODES)));
+    console.error(`The plugin reads ${lists.join(', ')}`);
+    const [plugin, download] = await raceDownload(bench.runs, env, lists);
+    const what = `${count(bench.pods)} pods, against the bare download of ${lists.length} lists`;
+    return [
+      timeAgainst(what, plugin.seconds, download.seconds, 2),
+      { what: 'peak memory', plugin: mebibytes(plugin.peakBytes) },
+      { what: 'requests', plugin: requests },
+    ];
+  });
+}
+
+/** Fails unless the audit covers every pod. Returns the number of its requests. */
+export async function checkAudit(env: NodeJS.ProcessEnv, pods: number) {
+  const { report, requests } = await reportOf(AUDIT, env);
+  if (report.summary.pods !== pods) throw new Error(`the audit covered ${report.summary.pods} of ${pods} pods`);
+  if (!requests) throw new Error('the plugin did not print its count of requests under -v 1');
+  return requests;
+}
+
+function raceDownload(runs: number, env: NodeJS.ProcessEnv, lists: string[]) {
+  async function download() {
+    const total = { seconds: 0, peakBytes: 0 };
+    for (const path of lists) total.seconds += (await costOf(['get', `--raw=${path}`], env)).seconds;
+    return total;
+  }
+  return race(runs, () => costOf(AUDIT, env, REPORT_CODES), download);
+}
