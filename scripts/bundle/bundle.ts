@@ -1,5 +1,6 @@
 import { build } from 'esbuild';
 import { PROJECT_DIR } from '../tools/script.ts';
+import { slimClientNode } from './client-node.ts';
 import { lazyStringWidth } from './lazy-string-width.ts';
 import { packageNotices } from './notices.ts';
 
@@ -22,7 +23,7 @@ export async function bundle(entry = 'src/main.ts'): Promise<Bundle> {
     target: 'node20',
     format: 'cjs',
     legalComments: 'none',
-    plugins: [lazyStringWidth],
+    plugins: [lazyStringWidth, slimClientNode],
     inject: ['scripts/bundle/globals.ts'],
     define: { 'import.meta.url': 'bundleUrl', 'Intl.Segmenter': 'LazySegmenter' },
     // V8 expands the Unicode classes of a regex literal as it parses the file, even in code that never runs.
