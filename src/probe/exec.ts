@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type ApiClient, type ExecResult, isApiError } from '../connection/client.ts';
+import { type ApiClient, type ExecResult, type ExecTarget, isApiError } from '../connection/client.ts';
 import { known, type Known, type Unknown, unknown } from '../model/fact.ts';
 import type { ContainerObservation, KernelMount, Walk } from '../model/observation.ts';
 import { messageOf } from '../shared/errors.ts';
@@ -12,7 +12,6 @@ import { PROCESS_SCRIPT, WALK_SCRIPT } from './script/exec.ts';
 import { within } from './time.ts';
 import { NOT_A_PATH, readWalk, unknownWalk } from './walk.ts';
 
-type Target = Parameters<ApiClient['exec']>[0];
 type Exec = (command: readonly string[], limitMs?: number) => Promise<ExecResult>;
 
 interface PathQuestion {
@@ -27,11 +26,12 @@ const HANG_MS = 2500;
 const PARALLEL_EXECS = 4;
 /** A command travels in the request's address, which proxies bound. */
 const PATH_BYTES_PER_EXEC = 2000;
+const TOO_SLOW = unknownWalk('the container did not answer in time; raise --probe-timeout');
 
 /** Reads a container's mounts, users and paths from inside it. It writes nothing, and creates no pod. */
 export async function observeByExec(
   client: ApiClient,
-  target: Target,
+  target: ExecTarget,
   paths: readonly PathQuestion[],
   timeoutMs: number,
 ): Promise<Known<ContainerObservation> | Unknown> {
@@ -104,7 +104,7 @@ class Walker {
   async walk(questions: readonly PathQuestion[]): Promise<Map<string, Walk>> {
     const lanes = new Map<KernelMount | undefined, PathQuestion[]>();
     for (const path of new Set(questions.map((question) => question.path))) {
-      this.#walks.set(path, canFollow(path) ? unknownWalk(timedOutWhy) : NOT_A_PATH);
+      this.#walks.set(path, canFollow(path) ? TOO_SLOW : NOT_A_PATH);
       if (!canFollow(path)) continue;
       const lane = this.#remoteMountOf(path);
       const list = questions.some((question) => question.path === path && question.list);
@@ -156,13 +156,11 @@ class Walker {
   }
 }
 
-const timedOutWhy = 'the container did not answer in time; raise --probe-timeout';
-
 function timedOut(timeoutMs: number): Unknown {
   return unknown('probe-timeout', `the container did not answer within ${timeoutMs / 1000}s; raise --probe-timeout`);
 }
 
-function refused(error: unknown, { namespace }: Target): Unknown {
+function refused(error: unknown, { namespace }: ExecTarget): Unknown {
   if (isApiError(error, 403)) {
     return unknown(
       'forbidden',

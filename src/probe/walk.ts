@@ -38,7 +38,7 @@ const OWN_FAILURES = new Map([
   ['ambiguous', 'the pod has two volumes whose directories have this name'],
   ['unreadable link', 'a link on the way could not be read'],
   ['no stat', 'the image has no stat command'],
-  ['slow', 'the container did not answer in time; raise --probe-timeout'],
+  ['slow', 'the container was too slow to follow it; try --probe=always'],
 ]);
 
 /** What the kubelet's atomic writer keeps beside the keys. */

@@ -14,7 +14,7 @@ function containerIn(cgroup,   names, i, name) {
 
 function containerOf(pid,   file, line, found) {
   file = "/host/proc/" pid "/cgroup"
-  for (found = 0; !found && (getline line < file) > 0; ) found = line ~ /^0::|[:,](pids|memory)[:,]/
+  for (found = 0; !found && (getline line < file) > 0; ) found = (line ~ /^0::|[:,](pids|memory)[:,]/)
   close(file)
   if (!found) return ""
   if (!(line in containerByCgroup)) containerByCgroup[line] = containerIn(line)
@@ -42,7 +42,7 @@ function inOwnRoot(pid,   file, line, f, root, proc, node) {
   node = holder("node", "")
   while (!(root && proc) && (getline line < file) > 0) {
     split(line, f, /[ ]/)
-    if (f[5] == "/") root = f[3] != deviceOf[node] || octalDecode(f[4]) != shown(rootOf[node])
+    if (f[5] == "/") root = (f[3] != deviceOf[node] || octalDecode(f[4]) != shown(rootOf[node]))
     if (f[5] == "/proc") proc = 1
   }
   close(file)

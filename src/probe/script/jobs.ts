@@ -26,7 +26,8 @@ function startJobs(   q, file, lane, last, i) {
       print "alive " quoted("//host" uncheckedAt[lane]) > file
     } else {
       last = handled[q] + ((lane in remote) ? 25 : 300)
-      lastOf[q] = last = last < queued[q] ? last : queued[q]
+      if (last > queued[q]) last = queued[q]
+      lastOf[q] = last
       printf "%s", kindOf[q] > file
       for (i = handled[q] + 1; i <= last; i++) printf " %s", quoted(argumentAt[q, i]) > file
     }
@@ -102,17 +103,13 @@ function readRecords(file, out,   line, count) {
 }
 
 # Errors read "... '//host/PATH': WHY". No path holds two slashes in a row, so no name can start an error of its own.
-function readErrors(file, why,   line, text, at) {
-  for (text = ""; (getline line < file) > 0; ) {
-    at = index(line, "//host")
-    text = at ? substr(line, at + 6) : text "\n" line
-    errorSoFar[at ? ++errors : errors] = text
+function readErrors(file, why,   line, at, errors, count, i) {
+  for (count = 0; (getline line < file) > 0; ) {
+    if ((at = index(line, "//host")) > 0) errors[++count] = substr(line, at + 6)
+    else if (count) errors[count] = errors[count] "\n" line
   }
   close(file)
-  for (at in errorSoFar) {
-    text = errorSoFar[at]
-    delete errorSoFar[at]
-    if (match(text, /': [^':]*$/)) why[substr(text, 1, RSTART - 1)] = substr(text, RSTART + 3)
-  }
+  for (i = 1; i <= count; i++)
+    if (match(errors[i], /': [^':]*$/)) why[substr(errors[i], 1, RSTART - 1)] = substr(errors[i], RSTART + 3)
 }
 `;

@@ -7,12 +7,12 @@ export const MOUNTS = String.raw`
 function loadMounts(table, file, top,   line, f, m, point, count) {
   for (count = 0; (getline line < file) > 0; ) {
     split(line, f, /[ ]/)
-    point = f[5] == "/" ? "" : octalDecode(f[5])
+    point = (f[5] == "/" ? "" : octalDecode(f[5]))
     if (!within(point, top)) continue
     m = mountAt[table, ++count] = table ":" f[1]
     pointOf[m] = point = substr(point, length(top) + 1)
     deviceOf[m] = f[3]
-    rootOf[m] = f[4] == "/" ? "" : octalDecode(f[4])
+    rootOf[m] = (f[4] == "/" ? "" : octalDecode(f[4]))
     lineOf[m] = line
     line = substr(line, index(line, " - ") + 3)
     typeOf[m] = substr(line, 1, index(line, " ") - 1)
@@ -26,7 +26,7 @@ function loadMounts(table, file, top,   line, f, m, point, count) {
 # The mount that a path without links lies on. Going by parents leaves out mounts that a later one has covered.
 function holder(table, path,   m) {
   if ((table, path) in holderOf) return holderOf[table, path]
-  m = path == "" ? rootMount[table] : holder(table, parentOf(path))
+  m = (path == "" ? rootMount[table] : holder(table, parentOf(path)))
   while ((m, path) in mountedOn) m = mountedOn[m, path]
   return holderOf[table, path] = m
 }

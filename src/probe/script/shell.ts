@@ -12,7 +12,8 @@ export const LEFT_HANGING = ', with a check left hanging';
 export const SHELL_SCRIPT = String.raw`# Reads names, owners and modes under /host. Writes only to /scratch, its own memory.
 program=$1
 shift
-for tool in awk base64 gzip mkfifo sleep stat; do
+case $(awk 2>&1; stat 2>&1) in *BusyBox*BusyBox*) ;; *) echo "awk and stat must be busybox's"; exit 127 ;; esac
+for tool in base64 gzip mkfifo sleep; do
   command -v $tool >/dev/null || { echo "$tool: not found"; exit 127; }
 done
 cd /scratch && mkfifo events || exit
