@@ -2,9 +2,14 @@ import type { Plugin } from 'esbuild';
 
 const NAMESPACE = 'lazy-string-width';
 
+/** Colour codes and line ends. */
+const INVISIBLE = String.raw`/\x1b\[[\d;]*m|\n/g`;
+/** ASCII, and what tables are drawn with: the middle dot, the ellipsis and the box lines. */
+const NARROW_ONLY = String.raw`/^[ -~\xb7\u2026\u2500-\u257f]*$/`;
+
 /**
  * string-width builds large Unicode tables as it loads, and yargs measures its help text on every run.
- * This answers for plain ASCII at once, and loads the importer's own version of the package for anything else.
+ * This answers for our own text at once, and loads the importer's own version of the package for anything else.
  */
 export const lazyStringWidth: Plugin = {
   name: NAMESPACE,
@@ -18,7 +23,8 @@ export const lazyStringWidth: Plugin = {
       resolveDir: build.initialOptions.absWorkingDir,
       contents: `
         module.exports = (text, options) => {
-          if (typeof text === 'string' && /^[ -~\\n]*$/.test(text)) return text.replaceAll('\\n', '').length;
+          const shown = typeof text === 'string' && !options ? text.replace(${INVISIBLE}, '') : undefined;
+          if (shown !== undefined && ${NARROW_ONLY}.test(shown)) return shown.length;
           const real = require(${JSON.stringify(path)});
           return (real.default ?? real)(text, options);
         };`,

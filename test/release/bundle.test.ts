@@ -17,6 +17,7 @@ test('the text libraries give the same answers in the bundle, where they load la
     '',
     'plain text',
     'two\nlines',
+    '┌─…·┐',
     'a\tb',
     '\u001b[31mred\u001b[0m',
     'cafe\u0301s',
