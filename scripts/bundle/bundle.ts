@@ -26,8 +26,12 @@ export async function bundle(entry = 'src/main.ts'): Promise<Bundle> {
     plugins: [lazyStringWidth, slimClientNode],
     inject: ['scripts/bundle/globals.ts'],
     define: { 'import.meta.url': 'bundleUrl', 'Intl.Segmenter': 'LazySegmenter' },
-    // V8 expands the Unicode classes of a regex literal as it parses the file, even in code that never runs.
-    supported: { 'regexp-unicode-property-escapes': false },
+    supported: {
+      // V8 expands the Unicode classes of a regex literal as it parses the file, even in code that never runs.
+      'regexp-unicode-property-escapes': false,
+      // import() does not work in a binary that carries compiled code.
+      'dynamic-import': false,
+    },
     banner: { js: '#!/usr/bin/env node' },
   });
   const files = Object.values(metafile.outputs)

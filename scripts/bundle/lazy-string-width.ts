@@ -23,8 +23,10 @@ export const lazyStringWidth: Plugin = {
       resolveDir: build.initialOptions.absWorkingDir,
       contents: `
         module.exports = (text, options) => {
-          const shown = typeof text === 'string' && !options ? text.replace(${INVISIBLE}, '') : undefined;
-          if (shown !== undefined && ${NARROW_ONLY}.test(shown)) return shown.length;
+          if (typeof text === 'string' && options?.ambiguousIsNarrow !== false) {
+            const shown = options?.countAnsiEscapeCodes ? text : text.replace(${INVISIBLE}, '');
+            if (${NARROW_ONLY}.test(shown)) return shown.length;
+          }
           const real = require(${JSON.stringify(path)});
           return (real.default ?? real)(text, options);
         };`,
