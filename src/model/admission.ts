@@ -1,0 +1,122 @@
+import type { V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import { isRecord } from './metadata.ts';
+import { containersOf, isTokenVolume, volumeTypeOf } from './spec.ts';
+
+/** One way in which a pod's mounts differ from the spec that it was made from. */
+export interface Difference {
+  readonly change: 'added' | 'changed' | 'removed';
+  readonly volume: string;
+  /** Both undefined for a volume that no container mounts. */
+  readonly container?: string;
+  readonly mountPath?: string;
+  readonly detail?: string;
+}
+
+const MOUNT_FIELDS = ['name', 'readOnly', 'subPath', 'subPathExpr', 'mountPropagation'] as const;
+/** The server rewrites these: `1024Mi` comes back as `1Gi`. */
+const REWRITTEN_FIELDS: ReadonlySet<string> = new Set(['sizeLimit', 'divisor', 'resources', 'creationTimestamp']);
+
+/** `generated` names the volumes that a controller adds. The service account token is never a difference. */
+export function differences(written: V1PodSpec, actual: V1PodSpec, generated: readonly string[]): Difference[] {
+  const volumesOf = (spec: V1PodSpec) => new Map((spec.volumes ?? []).map((volume) => [volume.name, volume]));
+  const [volumesBefore, volumesAfter] = [volumesOf(written), volumesOf(actual)];
+  const volumeChanges = new Map<string, Difference>();
+  const tokens = new Set<string>();
+  for (const volume of new Set([...volumesBefore.keys(), ...volumesAfter.keys()])) {
+    const [before, after] = [volumesBefore.get(volume), volumesAfter.get(volume)];
+    if (!before && after && isTokenVolume(after)) tokens.add(volume);
+    else if (generated.includes(volume)) continue;
+    else if (!before || !after) volumeChanges.set(volume, { change: after ? 'added' : 'removed', volume });
+    else if (!sameSource(before, after))
+      volumeChanges.set(volume, { change: 'changed', volume, detail: sourceChange(before, after) });
+  }
+
+  const [mountsBefore, mountsAfter] = [mountsOf(written), mountsOf(actual)];
+  const found: Difference[] = [];
+  for (const [key, { container, mount }] of new Map([...mountsBefore, ...mountsAfter])) {
+    const before = mountsBefore.get(key)?.mount;
+    const place = { volume: mount.name, container, mountPath: mount.mountPath };
+    if (tokens.has(mount.name)) continue;
+    if (!before || !mountsAfter.has(key)) {
+      found.push({ change: before ? 'removed' : 'added', ...place });
+      continue;
+    }
+    const detail = mountChange(before, mount) || volumeChanges.get(mount.name)?.detail;
+    if (detail) found.push({ change: 'changed', ...place, detail });
+  }
+  return [
+    ...found,
+    ...[...volumeChanges.values()].filter(({ volume }) => !found.some((other) => other.volume === volume)),
+  ];
+}
+
+function mountsOf(spec: V1PodSpec): Map<string, { container: string; mount: V1VolumeMount }> {
+  // Ephemeral containers are added by people, long after admission.
+  const containers = containersOf(spec).filter(({ type }) => type !== 'ephemeral');
+  return new Map(
+    containers.flatMap(({ container: { name, volumeMounts = [] } }) =>
+      volumeMounts.map((mount) => [`${name}:${mount.mountPath}`, { container: name, mount }] as const),
+    ),
+  );
+}
+
+function mountChange(before: V1VolumeMount, after: V1VolumeMount): string {
+  const show = (value: string | boolean | undefined): string => (value ? String(value) : 'unset');
+  return MOUNT_FIELDS.filter((field) => show(before[field]) !== show(after[field]))
+    .map(
+      (field) => `${field === 'name' ? 'its volume' : field} was ${show(before[field])} and is ${show(after[field])}`,
+    )
+    .join('; ');
+}
+
+function sourceChange(before: V1Volume, after: V1Volume): string {
+  const describe = ({ name: _, ...source }: V1Volume): string => JSON.stringify(source);
+  return `its source was ${describe(before)} and is ${describe(after)}`;
+}
+
+function sameSource(before: V1Volume, after: V1Volume): boolean {
+  return volumeTypeOf(before) === volumeTypeOf(after) && survives(before, after);
+}
+
+/** Whether all that was written is still there. The server adds defaults, and drops empty values. */
+function survives(written: unknown, actual: unknown): boolean {
+  if (Array.isArray(written)) {
+    const items = Array.isArray(actual) ? actual : [];
+    return written.length === items.length && written.every((item, index) => survives(item, items[index]));
+  }
+  if (!isRecord(written)) return written === actual || (!written && actual === undefined);
+  return Object.entries(written).every(
+    ([key, value]) =>
+      value === undefined || REWRITTEN_FIELDS.has(key) || survives(value, isRecord(actual) ? actual[key] : undefined),
+  );
+}
+
+/** A field of a pod that the API server's refusal names. */
+export interface RefusedField {
+  readonly list?: string;
+  readonly index?: number;
+  readonly field: 'mountPath' | 'mountName' | 'volumeName';
+  readonly value: string;
+  readonly text: string;
+}
+
+const REFUSED_MOUNT =
+  /spec\.(\w+)\[(\d+)\]\.volumeMounts(?:\[\d+\])?\.(mountPath|name): [\w ]+: "((?:[^"\\]|\\.)*)"(?:: [\w ]+)?/g;
+const REFUSED_VOLUME = /spec\.volumes\[\d+\]\.name: Duplicate value: "([^"]*)"/g;
+
+/** The collisions of mounts and volumes in the message with which a pod was refused. */
+export function refusedFields(message: string): RefusedField[] {
+  const mounts = [...message.matchAll(REFUSED_MOUNT)].map(([text, list, index, field, value = '']): RefusedField => ({
+    list,
+    index: Number(index),
+    field: field === 'name' ? 'mountName' : 'mountPath',
+    value,
+    text,
+  }));
+  const volumes = [...message.matchAll(REFUSED_VOLUME)].map(([text, value = '']): RefusedField => ({
+    field: 'volumeName',
+    value,
+    text,
+  }));
+  return [...mounts, ...volumes];
+}

@@ -1,0 +1,73 @@
+/** The line at the end of a failing container's log that blames a path. */
+export interface LoggedError {
+  readonly line: string;
+  readonly error: 'read-only' | 'permission';
+  /** As the line gives them; they may be relative. */
+  readonly paths: readonly string[];
+}
+
+export const LOG_TAIL_LINES = 100;
+/** A program may say a few words more as it exits. */
+const LAST_LINES = 3;
+const LONGEST_LINE = 240;
+
+const READ_ONLY = /read-only file ?system|\bEROFS\b/i;
+const PERMISSION =
+  /permission denied|operation not permitted|\bEACCES\b|\bEPERM\b|AccessDeniedException|UnauthorizedAccessException/i;
+const STACK_TRACE =
+  /^(\s|[}\])]*$|Node\.js v|goroutine \d|created by |[\w./*()-]+\(.*\)$|exit status |Stack trace|#\d|Traceback|note: run with)/;
+// oxlint-disable-next-line no-control-regex
+const COLOUR = /\u001b\[[0-9;]*m/g;
+const QUOTED_PATH = /(?<!\w)(?:\\?"([^"\\]+)\\?"|['‘`]([^'’`]+)['’`])/g;
+const BARE_PATH = /(?<![\w/:.'"‘`])\.?\/(?!\/)[^\s:,;'"’`()[\]\\]*/g;
+const BEFORE_ERROR = /(?:^|\s)(\/[^:]*?): (?:read-only|permission|operation)/i;
+
+export function findLoggedError(log: string): LoggedError | undefined {
+  const lines = log
+    .replace(COLOUR, '')
+    .split(/\r?\n/)
+    .map((line) => line.slice(0, 4096))
+    .filter((line) => READ_ONLY.test(line) || PERMISSION.test(line) || !STACK_TRACE.test(line))
+    .slice(-LAST_LINES);
+  for (const line of lines.reverse()) {
+    const match = READ_ONLY.exec(line) ?? PERMISSION.exec(line);
+    const paths = match ? pathsIn(line, match.index) : [];
+    if (match && paths.length > 0) {
+      return { line: excerpt(line, match.index), error: READ_ONLY.test(line) ? 'read-only' : 'permission', paths };
+    }
+  }
+  return undefined;
+}
+
+/** Nearest to the error first: a line often starts with the program's own path. */
+function pathsIn(line: string, errorAt: number): string[] {
+  const spaced = BEFORE_ERROR.exec(line);
+  const quoted = [...line.matchAll(QUOTED_PATH)].filter(([, double, single = double]) =>
+    /^(\/(?!.*: )|[\w.][^\s:]*$)/.test(single ?? ''),
+  );
+  const found = [...(spaced && !spaced[1]?.includes(' /') ? [spaced] : []), ...quoted, ...line.matchAll(BARE_PATH)].map(
+    (match) => ({
+      path: match[1] ?? match[2] ?? match[0].replace(/\.$/, ''),
+      start: match.index,
+      end: match.index + match[0].length,
+    }),
+  );
+  const distance = ({ start, end }: { start: number; end: number }): number =>
+    Math.max(0, start - errorAt, errorAt - end);
+  return [...new Set(found.sort((a, b) => distance(a) - distance(b)).map(({ path }) => path))]
+    .filter(Boolean)
+    .slice(0, 4);
+}
+
+function excerpt(line: string, errorAt: number): string {
+  const start = Math.max(0, Math.min(errorAt - LONGEST_LINE / 2, line.length - LONGEST_LINE));
+  const end = start + LONGEST_LINE;
+  // Joined anew, since a slice would keep the whole log alive.
+  return [start > 0 ? '…' : '', line.slice(start, end).trim(), end < line.length ? '…' : ''].join('');
+}
+
+export function saysWriting({ line }: LoggedError): boolean {
+  return /creat|writ|mkdir|touch|chown|chmod|chang(e|ing) (owner|perm)|renam|remov|unlink|lock/i.test(
+    line.replace(BARE_PATH, ''),
+  );
+}

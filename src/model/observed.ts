@@ -1,0 +1,116 @@
+import { ABSENT, known, unknown, valueOf, type Fact, type Known, type Unknown } from './fact.ts';
+import { volumeKey } from './observation.ts';
+import type { ContainerObservation, KernelMount, NodeObservation, VolumeQuestion, Walk } from './observation.ts';
+import { deepestHolder, isWithin, joinPath, throughVarRun } from './paths.ts';
+import { subPathText, type Container, type Mount, type Pod } from './pod.ts';
+import type { Volume } from './volume.ts';
+
+export function runtimeId({ state }: Container): string | undefined {
+  return state.id?.replace(/^.*:\/\//, '');
+}
+
+/** Absent when it has no process. */
+export function observedContainer(container: Container): Fact<ContainerObservation> {
+  const id = runtimeId(container);
+  if (container.state.phase !== 'running') return ABSENT;
+  const { facts, observation } = container.pod;
+  const fromInside = id === undefined ? undefined : facts.peek('containerObservation', id);
+  if (fromInside) return fromInside;
+  if (observation.state === 'unknown') return observation;
+  const seen = observation.value.containers.get(id ?? '');
+  return seen ? known(seen) : unknown('unsupported', "the container's processes were not found on its node");
+}
+
+/** The line of the container's own mount table for this mount. Absent when it has no process. */
+export function kernelMountOf(mount: Mount): Fact<KernelMount> {
+  const container = observedContainer(mount.container);
+  if (container.state !== 'known') return container;
+  const { mounts, paths } = container.value;
+  const walk = paths.get(mount.path);
+  const points = [walk?.end === 'found' ? walk.resolved : mount.path, mount.path, ...linkedForms(mount.path)];
+  for (const point of points) {
+    const entry = mounts.findLast(({ mountPoint }) => mountPoint === point);
+    if (entry) return known(entry);
+  }
+  return unknown('unsupported', "a link in the image moves the mount, so it was not found in the container's table");
+}
+
+/** Where a mount lands through the links that most images have. */
+function linkedForms(path: string): string[] {
+  const merged = ['/bin', '/sbin', '/lib', '/lib64'].some((directory) => isWithin(path, directory));
+  const lock = isWithin(path, '/var/lock') ? [path.replace('/var', '/run')] : [];
+  return [throughVarRun(path), ...(merged ? [`/usr${path}`] : []), ...lock];
+}
+
+export function isReadOnly({ options, superOptions }: KernelMount): boolean {
+  return options.includes('ro') || hasReadOnlyFileSystem({ superOptions });
+}
+
+export function hasReadOnlyFileSystem({ superOptions }: Pick<KernelMount, 'superOptions'>): boolean {
+  return superOptions.includes('ro') || superOptions.includes('emergency_ro');
+}
+
+/** The node's mount that holds a resolved path. */
+export function nodeMountAt(node: NodeObservation, path: string): KernelMount | undefined {
+  // A later mount covers the earlier ones at and beneath its mount point.
+  return (
+    node.mounts.findLast(({ mountPoint }) => isWithin(path, mountPoint) && mountPoint !== '/') ??
+    deepestHolder(node.mounts, '/', (m) => m.mountPoint)
+  );
+}
+
+export function hostWalk({ observation }: Pod, path: string): Known<Walk> | Unknown {
+  if (observation.state === 'unknown') return observation;
+  return walkFact(observation.value.hostPaths.get(path));
+}
+
+/** The walk of the path that a host-backed volume names. */
+export function hostSourceWalk(pod: Pod, { host }: Volume): Known<Walk> | Unknown {
+  if (host?.written.startsWith('/') || pod.windows) return hostWalk(pod, host?.path ?? '');
+  return unknown(
+    'unsupported',
+    'a relative host path depends on the directories that the kubelet and the runtime run in',
+  );
+}
+
+function walkFact(walk: Walk | undefined): Known<Walk> | Unknown {
+  if (!walk) return unknown('unsupported', 'the kubelet has not set the volume up');
+  return walk.end === 'unknown' ? unknown('unsupported', walk.why) : known(walk);
+}
+
+export type Place = { readonly hostPath: string } | Omit<VolumeQuestion, 'list'>;
+
+/** Where on the node to look for a path inside a mount. */
+export function placeOf(mount: Mount, below = ''): Place | undefined {
+  const { pod, volume } = mount;
+  const subPath = subPathText(mount);
+  if (subPath === undefined) return undefined;
+  const podUid = pod.subject.staticUid ?? pod.subject.uid;
+  const source = valueOf(pod.observation)?.hostPaths.get(volume.host?.path ?? '');
+  const isDevice =
+    volume.host?.local &&
+    (source?.end === 'found' ? source.stat.kind === 'block-device' : isWithin(volume.host.path, '/dev'));
+  if (volume.host && !isDevice) return { hostPath: joinPath(volume.host.path, subPath, below) };
+  const directory = volume.claim ? valueOf(volume.claim.info)?.volumeName : volume.name;
+  if (!podUid || !directory) return undefined;
+  return { podUid, directory, below: joinPath('/', subPath, below).slice(1) };
+}
+
+/** What is at a path inside a mount, seen from the container or else from the node. */
+export function lookInside(mount: Mount, below = ''): Known<Walk> | Unknown {
+  const container = observedContainer(mount.container);
+  const fromInside = valueOf(container)?.paths.get(joinPath(mount.path, below));
+  const { observation } = mount.pod;
+  if (observation.state === 'unknown') {
+    return fromInside ? walkFact(fromInside) : container.state === 'unknown' ? container : observation;
+  }
+  const place = placeOf(mount, below);
+  if (!place)
+    return fromInside
+      ? walkFact(fromInside)
+      : unknown('unsupported', 'the place of the mount on its node is not known');
+  if (!('hostPath' in place)) return walkFact(observation.value.volumes.get(volumeKey(place)));
+  return mount.volume.host?.written.startsWith('/')
+    ? hostWalk(mount.pod, place.hostPath)
+    : hostSourceWalk(mount.pod, mount.volume);
+}

@@ -1,0 +1,59 @@
+import { posix } from 'node:path';
+
+/** A path as the runtime uses it: rooted, with no `.`, `..` or doubled and trailing slashes. */
+export function cleanPath(path: string): string {
+  return posix.resolve('/', path);
+}
+
+export function joinPath(base: string, ...rest: string[]): string {
+  return cleanPath([base, ...rest].join('/'));
+}
+
+/** Both must be clean. A directory is within itself. */
+export function isWithin(path: string, directory: string): boolean {
+  return directory === '/' || path === directory || (path.startsWith(directory) && path[directory.length] === '/');
+}
+
+/** What follows `directory` in a path that is within it; empty for the directory itself. */
+export function pathBelow(path: string, directory: string): string {
+  return path.slice(directory === '/' ? 1 : directory.length + 1);
+}
+
+/** The item with the longest path that holds `path`; of equals, the last, as in a mount table. */
+export function deepestHolder<T>(items: Iterable<T>, path: string, pathOf: (item: T) => string): T | undefined {
+  let holder: T | undefined;
+  for (const item of items) {
+    if (isWithin(path, pathOf(item)) && pathOf(item).length >= (holder ? pathOf(holder).length : 0)) holder = item;
+  }
+  return holder;
+}
+
+/** Where a path leads if `/var/run` is a link to `/run`, as it is in nearly every image. */
+export function throughVarRun(path: string): string {
+  return isWithin(path, '/var/run') ? path.slice('/var'.length) : path;
+}
+
+export function isWindowsPath(path: string): boolean {
+  return /^([a-z]:([\\/]|$)|\\)/i.test(path);
+}
+
+const KERNEL_TREES = ['/sys', '/proc', '/dev'];
+const SYSTEM_TREES = [
+  ...KERNEL_TREES,
+  ...['/etc', '/usr', '/lib', '/boot', '/run', '/var/run', '/var/log'],
+  ...['kubelet', 'containerd', 'containers', 'crio', 'docker', 'rancher', 'k0s'].map((name) => `/var/lib/${name}`),
+];
+
+export function isKernelPath(path: string): boolean {
+  return KERNEL_TREES.some((tree) => isWithin(path, tree));
+}
+
+/** A part of the node that agents mount on purpose. */
+export function isSystemPath(path: string): boolean {
+  return path === '/' || SYSTEM_TREES.some((tree) => isWithin(path, tree));
+}
+
+/** A system directory whose entries belong to the node, and not to whoever mounts it. */
+export function isSystemRoot(path: string): boolean {
+  return path === '/' || isKernelPath(path) || SYSTEM_TREES.includes(path);
+}

@@ -1,0 +1,107 @@
+import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
+import { secondsOf } from './metadata.ts';
+import type { ContainerType } from './spec.ts';
+
+export interface ContainerState {
+  /** `waiting` also stands for a container of which the kubelet has said nothing. */
+  readonly phase: 'waiting' | 'running' | 'ended';
+  /** With the runtime's prefix. Only while it runs. */
+  readonly id?: string;
+  readonly startedAt?: number;
+  readonly user?: { readonly uid: number; readonly gid: number; readonly supplementalGroups?: number[] };
+  /** The mount paths that the kubelet says it made recursively read-only. */
+  readonly recursive?: readonly string[];
+  readonly trouble?: Trouble;
+}
+
+export type Trouble =
+  /** The kubelet or the runtime would not start it. */
+  | { readonly kind: 'refused'; readonly message: string }
+  /** Its program ran, and crashed or is not ready. */
+  | { readonly kind: 'failing'; readonly log: 'current' | 'previous'; readonly exitCode?: number };
+
+/** Why no container of a pod has got as far as being created. */
+export type Hold = { readonly stage: 'scheduling'; readonly message: string } | { readonly stage: 'volumes' };
+
+export const NOT_STARTED: ContainerState = { phase: 'waiting' };
+
+const BEFORE_START = /^(ContainerCreating|PodInitializing|)$/;
+const LOST_WITH_NODE = /^(Unknown|ContainerStatusUnknown)$/;
+const START_FAILED = /^(StartError|ContainerCannotRun)$/;
+const REFUSED = /^(CreateContainer(Config)?Error|RunContainerError)$/;
+const CRASH_LOOP_GRACE_SECONDS = 5;
+const LONGEST_CRASH_LOOP_RUN_SECONDS = 300;
+
+export function statusesOf(pod: V1Pod): V1ContainerStatus[] {
+  const { initContainerStatuses = [], containerStatuses = [], ephemeralContainerStatuses = [] } = pod.status ?? {};
+  return [...initContainerStatuses, ...containerStatuses, ...ephemeralContainerStatuses];
+}
+
+export function isFinished(pod: V1Pod): boolean {
+  return pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
+}
+
+/** `now` is undefined for a saved pod, whose age says nothing. */
+export function containerState(
+  status: V1ContainerStatus | undefined,
+  type: ContainerType,
+  { now, deleting }: { now: number | undefined; deleting: boolean },
+): ContainerState {
+  if (!status) return NOT_STARTED;
+  const { running, terminated } = status.state ?? {};
+  const user = status.user?.linux;
+  const recursive = status.volumeMounts?.filter((m) => m.recursiveReadOnly === 'Enabled').map((m) => m.mountPath);
+  const trouble = deleting ? undefined : troubleOf(status, type, now);
+  return {
+    phase: running ? 'running' : terminated && !LOST_WITH_NODE.test(terminated.reason ?? '') ? 'ended' : 'waiting',
+    id: running && status.containerID,
+    startedAt: secondsOf((running ?? terminated)?.startedAt),
+    ...(user && { user }),
+    ...(recursive?.length && { recursive }),
+    ...(trouble && { trouble }),
+  };
+}
+
+function troubleOf(status: V1ContainerStatus, type: ContainerType, now: number | undefined): Trouble | undefined {
+  const { running, waiting, terminated } = status.state ?? {};
+  const previous = status.lastState?.terminated;
+  if (waiting && REFUSED.test(waiting.reason ?? '')) return { kind: 'refused', message: waiting.message ?? '' };
+  if (running) {
+    const unready = status.ready === false && (type === 'regular' || type === 'sidecar');
+    const crashed = previous && previous.exitCode !== 0 && !LOST_WITH_NODE.test(previous.reason ?? '');
+    if (crashed && !outlivedLastRun(status, now)) {
+      return { kind: 'failing', log: 'previous', exitCode: previous.exitCode };
+    }
+    return unready ? { kind: 'failing', log: 'current' } : undefined;
+  }
+  const looping = waiting?.reason === 'CrashLoopBackOff';
+  const end = terminated ?? (looping ? previous : undefined);
+  if (!end || LOST_WITH_NODE.test(end.reason ?? '') || (end.exitCode === 0 && !looping)) return undefined;
+  if (START_FAILED.test(end.reason ?? '')) return { kind: 'refused', message: end.message ?? '' };
+  return { kind: 'failing', log: terminated ? 'current' : 'previous', exitCode: end.exitCode };
+}
+
+/** A container in a crash loop is running and ready for a moment after each restart. */
+function outlivedLastRun(status: V1ContainerStatus, now: number | undefined): boolean {
+  const started = secondsOf(status.state?.running?.startedAt);
+  const { startedAt, finishedAt } = status.lastState?.terminated ?? {};
+  if (now === undefined || started === undefined) return status.ready;
+  const lastRun = (secondsOf(finishedAt) ?? 0) - (secondsOf(startedAt) ?? Infinity);
+  return lastRun > LONGEST_CRASH_LOOP_RUN_SECONDS || now - started > lastRun + CRASH_LOOP_GRACE_SECONDS;
+}
+
+export function holdOf(pod: V1Pod): Hold | undefined {
+  if (isFinished(pod) || pod.metadata?.deletionTimestamp) return undefined;
+  const condition = (type: string) => pod.status?.conditions?.find((candidate) => candidate.type === type);
+  if (!pod.spec?.nodeName) return { stage: 'scheduling', message: condition('PodScheduled')?.message ?? '' };
+  const statuses = statusesOf(pod);
+  // The kubelet sets up every volume before it makes the sandbox.
+  if (condition('PodReadyToStartContainers')?.status === 'True') return undefined;
+  if (statuses.length === 0) return pod.status?.phase === 'Running' ? undefined : { stage: 'volumes' };
+  const unstarted = statuses.every(({ state }) =>
+    state?.terminated
+      ? state.terminated.exitCode === 0 || LOST_WITH_NODE.test(state.terminated.reason ?? '')
+      : !state?.running && BEFORE_START.test(state?.waiting?.reason ?? ''),
+  );
+  return unstarted ? { stage: 'volumes' } : undefined;
+}

@@ -1,0 +1,77 @@
+import type {
+  V1DaemonSetStatus,
+  V1DeploymentStatus,
+  V1JobStatus,
+  V1ObjectMeta,
+  V1PersistentVolumeClaim,
+  V1PodSpec,
+  V1PodTemplateSpec,
+} from '@kubernetes/client-node';
+import { controllerOf, IGNORE_ANNOTATION, LAST_APPLIED, lastAppliedSpec, type Owner } from './metadata.ts';
+import { cutSpec, spelledWritable } from './spec.ts';
+import { WORKLOAD_KINDS, type WorkloadKind } from './workload-kinds.ts';
+
+/** What the built-in workloads have between them. */
+export interface WorkloadObject {
+  readonly metadata?: V1ObjectMeta;
+  readonly spec?: {
+    readonly replicas?: number;
+    readonly suspend?: boolean;
+    readonly selector?: object;
+    readonly template?: V1PodTemplateSpec;
+    readonly jobTemplate?: { readonly spec?: { readonly template?: V1PodTemplateSpec } };
+    readonly volumeClaimTemplates?: readonly V1PersistentVolumeClaim[];
+  };
+  readonly status?: Partial<V1DeploymentStatus & Omit<V1DaemonSetStatus & V1JobStatus, 'conditions'>>;
+}
+
+export interface WorkloadInfo {
+  readonly uid?: string;
+  readonly owner?: Owner;
+  /** Cut, with a StatefulSet's claim templates left out. */
+  readonly template?: V1PodSpec;
+  readonly claimTemplates?: readonly string[];
+  /** Whether its template may have been changed under its pods, with no revision to show it. */
+  readonly edited: boolean;
+  readonly ignore?: string;
+  readonly spelledWritable?: readonly string[];
+  /** Whether it should have pods, now or on a schedule. */
+  readonly active: boolean;
+  readonly shortOfPods: boolean;
+  /** From its condition, where its kind has one: why its controller cannot create pods. */
+  readonly createFailure?: string;
+}
+
+export function podTemplateOf(workload: WorkloadObject): V1PodTemplateSpec | undefined {
+  return workload.spec?.template ?? workload.spec?.jobTemplate?.spec?.template;
+}
+
+export function workloadInfo(kind: WorkloadKind, workload: WorkloadObject): WorkloadInfo {
+  const { metadata, spec, status } = workload;
+  const template = podTemplateOf(workload)?.spec;
+  const owner = controllerOf(metadata);
+  const condition = (type: string) => status?.conditions?.find((item) => item.type === type && item.status === 'True');
+  const isJob = kind === 'Job' || kind === 'CronJob';
+  const wanted = isJob
+    ? Number(!spec?.suspend && !condition('Complete') && !condition('Failed'))
+    : ((kind === 'DaemonSet' ? status?.desiredNumberScheduled : spec?.replicas) ?? 1);
+  const present =
+    typeof status?.active === 'number' ? status.active : (status?.currentNumberScheduled ?? status?.replicas);
+  // Most annotations need no parsing.
+  const applied = metadata?.annotations?.[LAST_APPLIED]?.includes('false')
+    ? lastAppliedSpec(metadata, [...WORKLOAD_KINDS[kind].templatePath, 'spec'])
+    : undefined;
+  const writable = applied && spelledWritable(applied);
+  return {
+    uid: metadata?.uid,
+    owner,
+    template: template && cutSpec(template),
+    claimTemplates: spec?.volumeClaimTemplates?.map((claim) => claim.metadata?.name ?? ''),
+    edited: !isJob && !owner && (metadata?.generation ?? 1) > 1,
+    ignore: metadata?.annotations?.[IGNORE_ANNOTATION],
+    spelledWritable: writable?.length ? writable : undefined,
+    active: wanted > 0,
+    shortOfPods: kind !== 'CronJob' && status !== undefined && wanted > (present ?? 0),
+    createFailure: condition('ReplicaFailure')?.message,
+  };
+}
