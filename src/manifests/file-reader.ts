@@ -6,7 +6,7 @@ import { isObject, type JsonObject, type JsonValue } from './json-value.ts';
 import { MAX_OBJECTS_IN_FILE, MAX_REFUSALS_IN_FILE } from './limits.ts';
 import type { Manifest, Refusal } from './manifest.ts';
 import { prepareObject } from './objects.ts';
-import { mentionsSecret, redactEmbeddedSecrets } from './secrets.ts';
+import { mentionsSecret } from './secrets.ts';
 import { SourceFile } from './source-file.ts';
 import { documentsOf } from './stream.ts';
 
@@ -94,9 +94,8 @@ export class FileReader {
 
   #object(object: JsonObject, apiVersion: string, kind: string, place: Place): void {
     const source = this.#source;
-    const embedsSecret = kind !== 'Secret' || apiVersion !== 'v1' ? redactEmbeddedSecrets(object) : false;
-    const { templates, faults, isSecret } = prepareObject(object, apiVersion, kind);
-    if (isSecret || embedsSecret) source.hide(place.span);
+    const { templates, faults, holdsSecret } = prepareObject(object, apiVersion, kind);
+    if (holdsSecret) source.hide(place.span);
     for (const { path, message } of faults) this.#refuseAt(place, path, message);
     if (faults.length > 0) return;
     this.manifests.push({

@@ -28,23 +28,32 @@ export async function* readInputs(
 ): AsyncGenerator<InputFile | Refusal> {
   const seen = new Set<string>();
   const isNew = (identity: string): boolean => seen.size < seen.add(identity).size;
+  /** Files and directories that count as input, also where they were read before. */
+  let met = 0;
 
   async function* visit(path: string, discovered: boolean): AsyncGenerator<InputFile | Refusal> {
     const wanted = !discovered || EXTENSIONS.includes(extname(path));
     try {
       const stats = statSync(path);
       if (stats.isDirectory()) {
-        if ((discovered && !options.recursive) || !isNew(identityOf(path))) return;
-        for (const name of readdirSync(path).sort()) yield* visit(join(path, name), true);
-      } else if (wanted && stats.isFile()) {
+        if (discovered && !options.recursive) return;
+        if (!isNew(identityOf(path))) met++;
+        else for (const name of readdirSync(path).sort()) yield* visit(join(path, name), true);
+      } else if (stats.isFile() ? wanted : !discovered) {
+        met++;
         if (stats.size > MAX_FILE_BYTES) throw new Error(TOO_LARGE);
-        if (isNew(identityOf(path))) yield { file: path, bytes: readFileSync(path), discovered };
-      } else if (!discovered) {
-        yield { file: path, bytes: await collect(createReadStream(path)), discovered };
+        if (!isNew(identityOf(path))) return;
+        yield {
+          file: path,
+          bytes: stats.isFile() ? readFileSync(path) : await collect(createReadStream(path)),
+          discovered,
+        };
       }
     } catch (error) {
-      // A dangling link that is named like no manifest is nothing that was asked for.
-      if (wanted || !/^(?:ENOENT|ELOOP)/.test(messageOf(error))) yield { file: path, message: describe(error) };
+      // A broken link that is named like no manifest is nothing that was asked for.
+      if (!wanted && /^(?:ENOENT|ELOOP)/.test(messageOf(error))) return;
+      met++;
+      yield { file: path, message: describe(error) };
     }
   }
 
@@ -58,22 +67,13 @@ export async function* readInputs(
     } else if (/^https?:\/\//i.test(input)) {
       // Credentials and tokens travel in these parts of a URL.
       const file = input.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
-      yield { file, message: 'a URL is not fetched; pipe it in, as with `curl -fsSL URL | kubectl mounts audit -f -`' };
+      yield { file, message: 'a URL is not fetched; download it, or pipe it to `-f -`' };
     } else {
-      const before = seen.size;
-      let found = false;
-      for await (const result of visit(input, false)) {
-        found = true;
-        yield result;
-      }
-      if (!found && seen.size > before && !holdsManifest(input))
-        yield { file: input, message: emptyDirectory(options) };
+      const before = met;
+      yield* visit(input, false);
+      if (met === before) yield { file: input, message: emptyDirectory(options) };
     }
   }
-}
-
-function holdsManifest(directory: string): boolean {
-  return readdirSync(directory).some((name) => EXTENSIONS.includes(extname(name)));
 }
 
 function emptyDirectory({ recursive }: InputOptions): string {

@@ -1,7 +1,7 @@
 import { dropNullFields, isObject, valueAt, type JsonObject } from './json-value.ts';
 import { builtInKind } from './kinds.ts';
 import type { PodTemplate } from './manifest.ts';
-import { redactSecret } from './secrets.ts';
+import { dropStraySecretFields, redactEmbeddedSecrets, redactSecret } from './secrets.ts';
 import { conformingTemplate, findTemplates, templateAt } from './templates.ts';
 import { conform, type TypeFault } from './types/conform.ts';
 
@@ -13,13 +13,14 @@ export interface ObjectFault {
 export interface PreparedObject {
   readonly templates: readonly PodTemplate[];
   readonly faults: readonly ObjectFault[];
-  readonly isSecret: boolean;
+  readonly holdsSecret: boolean;
 }
 
 /** Checks an object's types and tidies it in place. */
 export function prepareObject(object: JsonObject, apiVersion: string, kind: string): PreparedObject {
   const builtIn = builtInKind(apiVersion, kind);
   const isSecret = builtIn?.model === 'V1Secret';
+  const holdsSecret = isSecret || (kind !== 'CustomResourceDefinition' && redactEmbeddedSecrets(object));
   const custom = builtIn ? [] : findTemplates(object);
   const model = builtIn?.model ?? (custom.length > 0 ? 'CustomResource' : undefined);
   const faults = (model ? conform(object, model) : []).map(({ path, problem }) => ({
@@ -27,9 +28,10 @@ export function prepareObject(object: JsonObject, apiVersion: string, kind: stri
     message: `${builtIn ? `${kind}: ` : ''}${isSecret ? secretFieldName(path) : fieldName(path)} ${problem}`,
   }));
   if (isSecret) redactSecret(object);
+  else if (builtIn) dropStraySecretFields(object, kind);
   if (builtIn?.model === 'V1ControllerRevision') conformRevision(object);
   dropNullFields(object);
-  return { templates: builtIn?.template ? templateAt(object, builtIn.template) : custom, faults, isSecret };
+  return { templates: builtIn?.template ? templateAt(object, builtIn.template) : custom, faults, holdsSecret };
 }
 
 /** The API server takes any data in a revision. A template in it is kept only if it is a sound one. */

@@ -2,7 +2,7 @@ import { isObject, type JsonObject, type JsonValue } from './json-value.ts';
 
 /** Also true of a Secret that is commented out, quoted in a string, or run together with the next document. */
 export function mentionsSecret(text: string): boolean {
-  return /kind\\?["']?\s*:\s*\\?["']?Secret(?:List)?\b/.test(text);
+  return text.includes('Secret') && /kind\\?["']?\s*:\s*\\?["']?Secret(?:List)?\b/.test(text);
 }
 
 /** Leaves a Secret its keys, type and identity. Its annotations go too: tools copy whole Secrets into them. */
@@ -29,4 +29,10 @@ export function redactEmbeddedSecrets(value: JsonValue | undefined): boolean {
     if (typeof child === 'object' && redactEmbeddedSecrets(child)) found = true;
   }
   return found;
+}
+
+/** Where the `---` after a Secret is missing, its values become fields of the next object. */
+export function dropStraySecretFields(builtIn: JsonObject, kind: string): void {
+  delete builtIn.stringData;
+  if (kind !== 'ConfigMap' && kind !== 'ControllerRevision') delete builtIn.data;
 }

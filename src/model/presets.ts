@@ -9,7 +9,7 @@ import type {
   V1Volume,
   V1VolumeMount,
 } from '@kubernetes/client-node';
-import { merge, MOUNTS, VARIABLES, VOLUMES, type PresetConflict, type Sourced } from './presets/merge.ts';
+import { merge, mergeEnvFrom, MOUNTS, VARIABLES, VOLUMES, type PresetConflict, type Sourced } from './presets/merge.ts';
 import { matchesSelector } from './selector.ts';
 import { atLeast, type Version } from './version.ts';
 
@@ -123,6 +123,7 @@ interface ContainerDraft {
 class Draft {
   readonly conflicts: PresetConflict[] = [];
   readonly #spec: V1PodSpec;
+  readonly #version: Version;
   readonly #allOrNothing: boolean;
   readonly #containers: Map<V1Container, ContainerDraft>;
   #volumes: Sourced<V1Volume>[];
@@ -130,6 +131,7 @@ class Draft {
   constructor(spec: V1PodSpec, version: Version) {
     const own = <T>(items: readonly T[] = []): Sourced<T>[] => items.map((item) => ({ item }));
     this.#spec = spec;
+    this.#version = version;
     this.#allOrNothing = atLeast(version, '1.8');
     this.#volumes = own(spec.volumes);
     this.#containers = new Map(
@@ -161,7 +163,11 @@ class Draft {
       draft.env = step(draft.env, merge(VARIABLES, draft.env, env, { container, amongThemselves }));
     }
     for (const draft of stopped() ? [] : this.#containers.values()) {
-      draft.envFrom = [...draft.envFrom, ...presets.flatMap(({ spec }) => spec?.envFrom ?? [])];
+      draft.envFrom = mergeEnvFrom(
+        draft.envFrom,
+        presets.flatMap(({ spec }) => spec?.envFrom ?? []),
+        this.#version,
+      );
     }
     for (const [{ name: container }, draft] of this.#containers) {
       draft.mounts = step(draft.mounts, merge(MOUNTS, draft.mounts, mounts, { container, amongThemselves }));
@@ -174,11 +180,11 @@ class Draft {
   toSpec(): V1PodSpec {
     const items = <T>(list: readonly Sourced<T>[]): T[] => list.map(({ item }) => item);
     const finish = (container: V1Container): V1Container => {
-      const { env = [], envFrom = [], mounts = [] } = this.#containers.get(container) ?? {};
+      const { env = [], envFrom = container.envFrom ?? [], mounts = [] } = this.#containers.get(container) ?? {};
       return {
         ...container,
         ...(env.length > 0 && { env: items(env) }),
-        ...(envFrom.length > 0 && { envFrom }),
+        ...((envFrom.length > 0 || container.envFrom) && { envFrom }),
         ...(mounts.length > 0 && { volumeMounts: items(mounts) }),
       };
     };

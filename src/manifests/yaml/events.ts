@@ -42,7 +42,10 @@ export function readEvents(original: string): EventStream {
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const at = error.mark?.position ?? 0;
-      if (error.reason === UNDER_INDENTED) firstUnderIndented ??= originalOffset(at);
+      if (error.reason === UNDER_INDENTED) {
+        if (tabFollowsPlain(text, at)) throw new SyntaxFault(originalOffset(at), TAB_FAULT);
+        firstUnderIndented ??= originalOffset(at);
+      }
       const insertion = mend(text, at, error.reason);
       reparsed += at;
       if (insertion && reparsed <= MAX_REPARSED_LENGTH) {
@@ -57,9 +60,21 @@ export function readEvents(original: string): EventStream {
   }
 }
 
+/** In brackets, kubectl takes a line that is indented by a tab only after punctuation or a comment. */
+function tabFollowsPlain(text: string, at: number): boolean {
+  const lineStart = text.lastIndexOf('\n', at - 1) + 1;
+  if (!/^ *\t\s*$/.test(text.slice(lineStart, at))) return false;
+  const before = text.slice(0, lineStart).trimEnd();
+  const lastLine = before.slice(before.lastIndexOf('\n') + 1);
+  return !/["'#]|[,:[\]{}]$/.test(lastLine) && /[\]}]/.test(text.charAt(at));
+}
+
 function mend(text: string, at: number, reason: string): Insertion | undefined {
   if (reason === UNDER_INDENTED && at < text.length) {
     const lineStart = text.lastIndexOf('\n', at - 1) + 1;
+    // js-yaml also takes a tab between the items of one line for indentation.
+    const tab = text.lastIndexOf('\t', at);
+    if (tab > lineStart && /\S/.test(text.slice(lineStart, tab))) return { at: tab, text: ' ', replaces: 1 };
     const indentation = /^ */.exec(text.slice(lineStart, at))?.[0].length ?? 0;
     return { at: lineStart, text: ' '.repeat(Math.max(32, indentation)) };
   }

@@ -2,23 +2,31 @@ import { orFault, SyntaxFault } from '../fault.ts';
 import { isObject, setEntry, type JsonObject, type JsonValue } from '../json-value.ts';
 import { MAX_DEPTH } from '../limits.ts';
 import { parseGeneralYaml, type ParseOptions } from './general.ts';
-import { resolvePlain } from './scalars.ts';
-import { CONTROL_CHARACTER } from './strictness.ts';
+import { keyText, resolvePlain } from './scalars.ts';
 
-const WORD_REST = String.raw`[^\s:]*(?::+[^\s:]+)*`;
-const PLAIN = String.raw`(?:[\w/.$(~+=\\^;]|-(?=[^\s:]))${WORD_REST}(?: +:*[^\s:#]${WORD_REST})*`;
-const BLANK_LINES = String.raw`(?: *(?:#.*)?\n)*`;
-const KEY = /([\w/.][\w/.:-]{0,500}):(?: +|(?=\n))/y;
-const ONE_LINE_VALUE = new RegExp(
-  String.raw`(?:(${PLAIN})|"([^"\\\n]*)"|'([^'\n]*)'|(\{\}|\[\]|\|-?))(?: +#.*| *)\n`,
+const FIRST = String.raw`(?:[\w/.$(~+=\\^;]|-(?=[^ \n:]))`;
+const WORD_REST = String.raw`[^ \n:]*(?::+[^ \n:]+)*`;
+const MORE_WORDS = String.raw`(?: +:*[^ \n:#]${WORD_REST})*`;
+const QUOTED = String.raw`[^"\\]*(?:\\(?:["\\nt ]|\n(?! *\n))[^"\\]*)*`;
+const STRING_LIST = String.raw`\[ *(?:"[^"\\\n]*"(?:, *"[^"\\\n]*")* *)?\]`;
+
+const KEY = new RegExp(String.raw`(${FIRST}${WORD_REST}):(?: +|(?=\n))`, 'y');
+/** Plain, in double quotes, in single quotes, the same as JSON, or the head of a literal block. */
+const VALUE = new RegExp(
+  String.raw`(?:(${FIRST}${WORD_REST}${MORE_WORDS})|"(${QUOTED})"|'([^']*)'|(\{\}|${STRING_LIST})|(\|-?))(?: +#.*| *)\n`,
   'y',
 );
-const CONTINUATION = new RegExp(String.raw`( +)(:*[^\s:#]${WORD_REST}(?: +:*[^\s:#]${WORD_REST})*) *\n`, 'y');
-const TO_NEXT_CONTENT = new RegExp(`${BLANK_LINES}( *)`, 'y');
+const CONTINUATION = new RegExp(String.raw`(:*[^ \n:#]${WORD_REST}${MORE_WORDS}) *\n`, 'y');
+const TO_NEXT_CONTENT = /(?: *(?:#.*)?\n)* */y;
+const BREAK = /(?<! ) *\n[ \n]*/g;
+const ESCAPE_OR_BREAK = /\\(?:\n *|.)|(?<![^\\] ) *\n[ \n]*/g;
+const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', '\n': '' };
 const SPACES = / */y;
-const UNUSUAL_CHARACTER = /[\t\x85\u2028\u2029\ufeff]/;
+// oxlint-disable-next-line no-control-regex
+const UNUSUAL_CHARACTER = /[\0-\t\v-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
+const LONGEST_KEY = 1000;
 
-class NotPlain extends Error {}
+class Unsure extends Error {}
 
 /**
  * A short cut for block YAML as tools write it, several times as fast as the general parser in a process that has just
@@ -26,12 +34,13 @@ class NotPlain extends Error {}
  * it never decides that something is wrong.
  */
 export function parseOutline(text: string, options: ParseOptions): JsonValue | undefined {
-  if (UNUSUAL_CHARACTER.test(text) || CONTROL_CHARACTER.test(text)) return undefined;
+  // A block of text that ends the file with no line feed must not gain one.
+  if (UNUSUAL_CHARACTER.test(text) || (!text.endsWith('\n') && /[|>]/.test(text))) return undefined;
   try {
     return new Outline(text.endsWith('\n') ? text : `${text}\n`, options).document();
   } catch (error) {
     // An expression runs out of stack on a line of millions of words.
-    if (error instanceof NotPlain || error instanceof RangeError) return undefined;
+    if (error instanceof Unsure || error instanceof RangeError) return undefined;
     throw error;
   }
 }
@@ -53,136 +62,150 @@ class Outline {
     if (this.#column < 0) return null;
     const start = this.#at;
     const value = this.#collection(1);
-    if (this.#column >= 0) throw new NotPlain();
+    if (value === undefined || this.#column >= 0) throw new Unsure();
     if (this.#options.positions) this.#options.positions.start = this.#options.offset + start;
     return value;
   }
 
-  #match(pattern: RegExp, at: number): RegExpExecArray | null {
-    pattern.lastIndex = at;
-    return pattern.exec(this.#text);
-  }
-
   #advance(from: number): void {
-    const indentation = this.#match(TO_NEXT_CONTENT, from)?.[1] ?? '';
-    this.#at = TO_NEXT_CONTENT.lastIndex;
-    this.#column = this.#at < this.#text.length ? indentation.length : -1;
+    TO_NEXT_CONTENT.lastIndex = from;
+    TO_NEXT_CONTENT.test(this.#text);
+    const at = (this.#at = TO_NEXT_CONTENT.lastIndex);
+    this.#column = at === this.#text.length ? -1 : at === 0 ? 0 : at - this.#text.lastIndexOf('\n', at - 1) - 1;
   }
 
-  #atItem(): boolean {
-    return this.#text.startsWith('- ', this.#at);
-  }
-
-  #collection(depth: number): JsonValue {
-    if (depth > MAX_DEPTH / 2) throw new NotPlain();
-    return this.#atItem() ? this.#sequence(depth) : this.#mapping(depth);
+  /** The list or mapping that starts here, if one does. */
+  #collection(depth: number): JsonValue | undefined {
+    if (depth > MAX_DEPTH / 2) throw new Unsure();
+    return this.#text.startsWith('- ', this.#at) ? this.#sequence(depth) : this.#mapping(depth);
   }
 
   #sequence(depth: number): JsonValue[] {
-    const items: JsonValue[] = [];
+    const text = this.#text;
     const column = this.#column;
-    while (this.#column === column && this.#atItem()) {
+    const options = this.#options;
+    const items: JsonValue[] = [];
+    while (this.#column === column && text.startsWith('- ', this.#at)) {
       const dash = this.#at;
-      this.#match(SPACES, dash + 1);
-      this.#at = SPACES.lastIndex;
-      // The item itself begins further on.
-      if (/[\n#&!|>]/.test(this.#text.charAt(this.#at)) && this.#options.positions) throw new NotPlain();
+      this.#at = skipSpaces(text, dash + 1);
       this.#column += this.#at - dash;
-      this.#options.positions?.set(items, items.length, this.#options.offset + this.#at);
-      const nested = this.#atItem() || this.#match(KEY, this.#at);
-      items.push(nested ? this.#collection(depth + 1) : this.#scalar(column, dash));
+      if (options.positions) {
+        // Such an item begins further on.
+        if (/^-?[\n#&!|>]/.test(text.slice(this.#at, this.#at + 2))) throw new Unsure();
+        options.positions.set(items, items.length, options.offset + this.#at);
+      }
+      items.push(this.#collection(depth + 1) ?? this.#scalar(column, dash));
     }
     return items;
   }
 
-  #mapping(depth: number): JsonObject {
-    const mapping: JsonObject = {};
+  #mapping(depth: number): JsonObject | undefined {
+    const text = this.#text;
     const column = this.#column;
+    const options = this.#options;
+    let mapping: JsonObject | undefined;
     while (this.#column === column) {
-      const start = this.#at;
-      const key = this.#match(KEY, start)?.[1];
-      if (key === undefined || resolvePlain(key) !== key) throw new NotPlain();
-      this.#options.positions?.set(mapping, key, this.#options.offset + start);
-      this.#at = KEY.lastIndex;
-      const next = this.#text[this.#at];
-      if (next === '\n' || next === '#') {
-        this.#advance(this.#at);
-        const nested = this.#column > column || (this.#column === column && this.#atItem());
-        setEntry(mapping, key, nested ? this.#collection(depth + 1) : null);
+      const start = (KEY.lastIndex = this.#at);
+      const written = KEY.exec(text)?.[1];
+      if (written === undefined && !mapping) return undefined;
+      const resolved = written === undefined || written.length > LONGEST_KEY ? null : resolvePlain(written);
+      if (resolved === null) throw new Unsure();
+      const key = typeof resolved === 'string' ? resolved : keyText(resolved);
+      mapping ??= {};
+      options.positions?.set(mapping, key, options.offset + start);
+
+      const next = text[(this.#at = KEY.lastIndex)];
+      let value: JsonValue = null;
+      if (next !== '\n' && next !== '#') {
+        value = this.#scalar(column, start);
       } else {
-        setEntry(mapping, key, this.#scalar(column, start));
+        this.#advance(this.#at);
+        if (this.#column > column || (this.#column === column && text.startsWith('- ', this.#at))) {
+          value = this.#collection(depth + 1) ?? this.#scalar(column, start);
+        }
       }
+      setEntry(mapping, key, value);
     }
     return mapping;
   }
 
-  /** The value that starts here, of the entry or item that starts at `entryStart`. */
+  /** The value that starts here, of the entry or item that starts at `entryStart` in `column`. */
   #scalar(column: number, entryStart: number): JsonValue {
-    const match = this.#match(ONE_LINE_VALUE, this.#at);
-    if (!match) return this.#delegate(column, entryStart);
-    const lineEnd = ONE_LINE_VALUE.lastIndex;
-    const plain = match[1];
-    const mark = match[4];
-    if (mark?.startsWith('|'))
-      return this.#literal(column, lineEnd, mark === '|') ?? this.#delegate(column, entryStart);
+    VALUE.lastIndex = this.#at;
+    const match = VALUE.exec(this.#text);
+    const lineEnd = VALUE.lastIndex;
+    if (!match || (match[4] && this.#options.positions)) return this.#delegate(column, entryStart);
+    if (match[5]) return this.#literal(column, lineEnd, match[5] === '|') ?? this.#delegate(column, entryStart);
     this.#advance(lineEnd);
-    if (plain === undefined) return match[2] ?? match[3] ?? (mark === '{}' ? {} : []);
-    if (this.#column <= column) {
-      const value = resolvePlain(plain);
-      if (typeof value === 'number' && !Number.isFinite(value)) throw new NotPlain();
-      return value;
+    const plain = match[1];
+    if (plain === undefined) {
+      if (match[4]) return JSON.parse(match[4]) as JsonValue;
+      return match[2]?.replace(ESCAPE_OR_BREAK, unescape) ?? match[3]?.replace(BREAK, unescape) ?? '';
     }
-    const folded = match[0].length === plain.length + 1 ? this.#fold(plain, column, lineEnd) : undefined;
-    return folded ?? this.#delegate(column, entryStart);
+    if (this.#column > column) {
+      const folded = match[0].length === plain.length + 1 ? this.#continued(plain, column, lineEnd) : undefined;
+      return folded ?? this.#delegate(column, entryStart);
+    }
+    const value = resolvePlain(plain);
+    if (typeof value === 'number' && !Number.isFinite(value)) throw new Unsure();
+    return value;
   }
 
-  #fold(firstLine: string, column: number, from: number): string | undefined {
+  #continued(firstLine: string, column: number, from: number): string | undefined {
     let text = firstLine;
-    for (let at = from; this.#column > column; this.#advance(at)) {
-      const line = this.#match(CONTINUATION, at)?.[2];
+    for (let lineStart = from; this.#column > column; this.#advance(lineStart)) {
+      CONTINUATION.lastIndex = this.#at;
+      const line = this.#at === lineStart + this.#column ? CONTINUATION.exec(this.#text)?.[1] : undefined;
       if (line === undefined) return undefined;
       text += ` ${line}`;
-      at = CONTINUATION.lastIndex;
+      lineStart = CONTINUATION.lastIndex;
     }
     return text;
   }
 
   #literal(column: number, from: number, keepsNewline: boolean): string | undefined {
-    this.#match(SPACES, from);
-    const indentation = SPACES.lastIndex - from;
-    if (indentation <= column || this.#text[SPACES.lastIndex] === '\n') return undefined;
-    const lines = linesIndentedBy(indentation);
-    const body = this.#match(lines.all, from)?.[0] ?? '';
-    this.#advance(from + body.length);
-    const text = body.replace(lines.margin, '');
-    let end = text.length;
-    while (text[end - 1] === '\n') end--;
-    return text.slice(0, keepsNewline ? end + 1 : end);
+    const indentation = skipSpaces(this.#text, from) - from;
+    if (indentation <= column || !/[^\n]/.test(this.#text.charAt(from + indentation))) return undefined;
+    const end = this.#endOfIndented(from, indentation);
+    const lines = this.#text.slice(from, end).split('\n');
+    for (let index = 0; index < lines.length; index++) lines[index] = lines[index]?.slice(indentation) ?? '';
+    while (lines.at(-1) === '') lines.pop();
+    this.#advance(end);
+    return keepsNewline ? `${lines.join('\n')}\n` : lines.join('\n');
+  }
+
+  /** Where the lines from `from` on stop being blank or so far indented. */
+  #endOfIndented(from: number, indentation: number): number {
+    const text = this.#text;
+    for (let lineStart = from; ;) {
+      const content = skipSpaces(text, lineStart);
+      if (content === text.length || (content - lineStart < indentation && text[content] !== '\n')) return lineStart;
+      lineStart = text.indexOf('\n', content) + 1;
+    }
   }
 
   #delegate(column: number, entryStart: number): JsonValue {
-    const firstLineEnd = this.#text.indexOf('\n', entryStart) + 1;
-    const end = firstLineEnd + (this.#match(linesIndentedBy(column + 1).all, firstLineEnd)?.[0].length ?? 0);
+    const end = this.#endOfIndented(this.#text.indexOf('\n', entryStart) + 1, column + 1);
     const source = ' '.repeat(column) + this.#text.slice(entryStart, end);
     const offset = this.#options.offset + entryStart - column;
     // With no budget for aliases, a document that uses one is read as a whole.
     const parent = orFault(() => parseGeneralYaml(source, { ...this.#options, offset, aliases: { left: 0 } }));
-    if (parent instanceof SyntaxFault) throw new NotPlain();
+    if (parent instanceof SyntaxFault) throw new Unsure();
     const [value, ...others] = isObject(parent) || Array.isArray(parent) ? Object.values(parent) : [];
-    if (value === undefined || others.length > 0) throw new NotPlain();
+    if (value === undefined || others.length > 0) throw new Unsure();
     this.#advance(end);
     return value;
   }
 }
 
-const indentedLines = new Map<number, { all: RegExp; margin: RegExp }>();
+function skipSpaces(text: string, from: number): number {
+  SPACES.lastIndex = from;
+  SPACES.test(text);
+  return SPACES.lastIndex;
+}
 
-/** `all` matches a run of lines that are blank or so indented; `margin` matches that indentation. */
-function linesIndentedBy(count: number): { all: RegExp; margin: RegExp } {
-  let patterns = indentedLines.get(count);
-  if (!patterns) {
-    patterns = { all: new RegExp(`(?: {${count}}.*\n| *\n)*`, 'y'), margin: new RegExp(`^ {1,${count}}`, 'gm') };
-    indentedLines.set(count, patterns);
-  }
-  return patterns;
+/** In quotes, one line break is a space, and each further one a line feed. */
+function unescape(written: string): string {
+  if (!written.startsWith('\\')) return written.replaceAll(' ', '').slice(1) || ' ';
+  return ESCAPES[written.charAt(1)] ?? written.charAt(1);
 }

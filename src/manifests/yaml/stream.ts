@@ -8,15 +8,12 @@ import type { AliasBudget } from './values.ts';
 /** The documents of `text` from `from` on. Like kubectl, it cuts at every line that starts with `---`, then parses. */
 export function* yamlDocuments(text: string, from: number): Generator<Document> {
   const aliases = { left: MAX_ALIASED_VALUES + text.length };
-  const separators = /(?<=^|\n)---([^\n]*)\n?/g;
   for (let start = from; start < text.length;) {
-    separators.lastIndex = start;
-    const separator = separators.exec(text);
-    const end = separator?.index ?? text.length;
-    const next = end + (separator?.[0].length ?? 0);
+    const end = text.startsWith('---', start) ? start : text.indexOf('\n---', start) + 1 || text.length;
+    const next = text.indexOf('\n', end) + 1 || text.length;
     // Files that were joined may each bring a byte order mark.
     yield readDocument(text, { start: text[start] === '\ufeff' ? start + 1 : start, end }, aliases);
-    if (!/^\s*(?:#|$)/.test(separator?.[1] ?? '')) {
+    if (!/^\s*(?:#|$)/.test(text.slice(end + 3, next))) {
       yield { start: end, end: next, fault: new SyntaxFault(end, 'only a comment may follow "---" on its line') };
     }
     start = next;
@@ -26,7 +23,7 @@ export function* yamlDocuments(text: string, from: number): Generator<Document> 
 function readDocument(text: string, span: Span, aliases: AliasBudget): Document {
   const whole = text.slice(span.start, span.end);
   // kubectl reads nothing between an end marker and the next "---".
-  const endMarker = whole.search(/\n\.\.\.(?:\s|$)/);
+  const endMarker = !whole.includes('\n...') ? -1 : whole.search(/\n\.\.\.(?:\s|$)/);
   const source = endMarker < 0 ? whole : whole.slice(0, endMarker + 1);
   const parse = ({ start, end }: Span): JsonValue => parseYaml(text.slice(start, end), { offset: start, aliases });
   const body = { start: span.start, end: span.start + source.length };
@@ -41,7 +38,8 @@ function readDocument(text: string, span: Span, aliases: AliasBudget): Document 
 
 /** Reads a List item by item, so that neither parsing a large dump nor finding a field in it takes much memory. */
 function readList(source: string, body: Span, parse: (span: Span) => JsonValue): ParsedDocument | undefined {
-  const header = /(?<=^|\n)items: *\n(?=( *)- )/.exec(source);
+  const header =
+    source.startsWith('items:') || source.includes('\nitems:') ? /^items: *\n(?=( *)- )/m.exec(source) : null;
   if (!header) return undefined;
   const margin = header[1] ?? '';
   const boundaries = new RegExp(`\\n(?:(${margin}- )|[^\\s#])`, 'g');

@@ -114,7 +114,7 @@ class Builder {
   }
 
   #scalar(event: ScalarEvent): Scalar {
-    const text = getScalarValue(this.#text, event);
+    const text = scalarText(this.#text, event);
     if (event.tagStart < 0) return event.style === SCALAR_STYLE.PLAIN ? resolvePlain(text) : text;
     const tag = /^!(?:!|<tag:yaml.org,2002:)(int|float|bool|null|binary)>?$/.exec(
       this.#text.slice(event.tagStart, event.tagEnd),
@@ -171,4 +171,15 @@ class Builder {
       }
     }
   }
+}
+
+/** js-yaml drops the blank lines that follow an escaped line break; each stands for a line feed. */
+function scalarText(text: string, event: ScalarEvent): string {
+  if (event.fast || event.style !== SCALAR_STYLE.DOUBLE_QUOTED) return getScalarValue(text, event);
+  const written = text
+    .slice(event.valueStart, event.valueEnd)
+    .replace(/\\(?:\n((?:[ \t]*\n)+)|.)/g, (escape, blanks?: string) =>
+      blanks ? `${blanks.replace(/.*\n/g, '\\n')}\\\n` : escape,
+    );
+  return getScalarValue(written, { ...event, valueStart: 0, valueEnd: written.length });
 }

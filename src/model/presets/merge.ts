@@ -1,4 +1,5 @@
-import type { V1EnvVar, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import type { V1EnvFromSource, V1EnvVar, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import { atLeast, type Version } from '../version.ts';
 import { canonical, withDefaultSource } from './defaults.ts';
 import { describeMount, describeVariable, describeVolume } from './describe.ts';
 
@@ -83,4 +84,23 @@ export function merge<T extends Item>(
     if (others.size === 0) merged.push(addition);
   }
   return { merged, conflicts };
+}
+
+/**
+ * These never conflict. From 1.15 one that the container has is not added again; if the two differ in `optional`,
+ * the plugin overlooks its own error and leaves the container with none at all.
+ */
+export function mergeEnvFrom(
+  own: readonly V1EnvFromSource[],
+  additions: readonly V1EnvFromSource[],
+  version: Version,
+): V1EnvFromSource[] {
+  if (!atLeast(version, '1.15')) return [...own, ...additions];
+  const keyOf = ({ prefix = '', configMapRef, secretRef }: V1EnvFromSource): string =>
+    [prefix, configMapRef?.name, secretRef?.name].join('/');
+  const optional = ({ configMapRef, secretRef }: V1EnvFromSource): boolean | undefined =>
+    (configMapRef ?? secretRef)?.optional;
+  const present = new Map(own.map((source) => [keyOf(source), source]));
+  const differs = additions.some((source) => optional(present.get(keyOf(source)) ?? source) !== optional(source));
+  return differs ? [] : [...own, ...additions.filter((source) => !present.has(keyOf(source)))];
 }

@@ -1,0 +1,126 @@
+/** Fields of a document, and what kubectl makes of `v`. test/cluster/yaml.test.ts holds them against kubectl itself. */
+export const READ: [yaml: string, v: unknown][] = [
+  [
+    'v: [0644, 0o644, 0O644, -0644, 0888, 0x1F, 0b11, -0b11, +0x1, 1_000]',
+    [420, 420, 420, -420, 888, 31, 3, -3, 1, 1000],
+  ],
+  ['v: [1e3, 1., .5, +.5, 1.0, 09.5, 1_0.5, -0]', [1000, 1, 0.5, 0.5, 1, 9.5, 10.5, 0]],
+  [
+    'v: [_1, 0x, 1e999, ._5, 1:30, 2024-01-01, 1.2.3, =, <<]',
+    ['_1', '0x', '1e999', '._5', '1:30', '2024-01-01', '1.2.3', '=', '<<'],
+  ],
+  ['v: [y, yes, On, TRUE, n, No, off, yEs, "yes"]', [true, true, true, true, false, false, false, 'yEs', 'yes']],
+  ['v: [~, Null, nULL]', [null, null, 'nULL']],
+  ['v: {a: , b: 1}', { b: 1 }],
+  ['v:\n  on: a\n  0x10: b\n  3.14159265358979: c', { true: 'a', 16: 'b', 3.1415927: 'c' }],
+  ['v: 1\nv: 2', 2],
+  [
+    'v: [!!str 1, !!int "1", !!float 1, !own 1, !own [1], !!binary aGk=, !!bool yes]',
+    ['1', 1, 1, '1', [1], 'hi', true],
+  ],
+  ['u: &a {a: 1, b: 2}\nv: {a: 0, <<: *a, b: 3}', { a: 1, b: 3 }],
+  ['v: {<<: [{a: 1}, {a: 2, c: 1}], "<<": 1}', { a: 1, c: 1, '<<': 1 }],
+  ['u: &a 1\nw: &a 2\nv: *a', 2],
+  ['v: [\n1,\n2\n]', [1, 2]],
+  ['v:\n  w: {\n  a: "b\nc"\n  }', { w: { a: 'b c' } }],
+  ['v: [\n\t"a"\n\t]', ['a']],
+  ['v:\t[a,\t"b\tc"]', ['a', 'b\tc']],
+  ['v: "a\\\n\n  b"', 'a\nb'],
+  ['v:\ta', 'a'],
+  ['v: a\n  \t\nw: 1', 'a'],
+  ['v: |\n  a:\n  \tb', 'a:\n\tb\n'],
+  ['v: "a"#comment', 'a'],
+  ['v: |#comment\n  a', 'a\n'],
+  [String.raw`v: "\'\\/"`, "'\\/"],
+  ['v: a{{ b }}', 'a{{ b }}'],
+  ['v: "{{ b }}"', '{{ b }}'],
+  ['v: 1\n...\nv: 2', 1],
+  ['v: 1\n--- # comment\n---\nnull', 1],
+];
+
+/** Fields that kubectl refuses, with the line among them and the cause that we give. */
+export const REFUSED: [yaml: string, line: number, cause: RegExp][] = [
+  ['v:\n\t- a', 2, /tab/],
+  ['v:\n  a: 1\n\tb: 2', 3, /tab/],
+  ['v:\n  \ta', 2, /tab/],
+  ['v:\n-\ta', 2, /tab/],
+  ['v: 1\n\t\nw: 2', 2, /tab/],
+  ['v: [1]\n\t# comment\nw: 2', 2, /tab/],
+  ['v: [a\n\t]', 2, /tab/],
+  ['v: |\n  \ta', 2, /tab/],
+  ['v: {a\n  b: c}', 1, /one line/],
+  ['v:\n- [a]w: 1', 2, /bracket/],
+  ['v: {{ .Values.v }}', 1, /unrendered template/],
+  ['v: {{ .Values.v }}-suffix', 1, /unrendered template/],
+  ['v:\n{{- if .Values.v }}\n  a: 1\n{{- end }}', 2, /unrendered template/],
+  ['v:\n  {{- toYaml .Values.v | nindent 2 }}', 2, /unrendered template/],
+  ['{% if v %}\nv: 1', 1, /unrendered template/],
+  ['v: "open\nw: 1', 2, /not closed/],
+  ['v: [1, 2\nw: 1', 2, /not closed/],
+  ['v:\n    a: 1\n  b: 2', 3, /indentation/],
+  ['v: .inf', 1, /infinity/],
+  ['v: {~: a}', 1, /key/],
+  ['v: {[a]: b}', 1, /key/],
+  ['v: !!int a', 1, /tag/],
+  ['v: {<<: 1}', 1, /"<<"/],
+  ['u: &a [{a: 1}]\nv: {<<: *a}', 2, /"<<"/],
+  ['v: &a [*a]', 1, /its own anchor/],
+  ['v: *a', 1, /no anchor/],
+  ['v: &a.b 1', 1, /anchor/],
+  ['v: [a?b]', 1, /question mark/],
+  [String.raw`v: "\/"`, 1, /escape/],
+  [String.raw`v: "\ud83d\ude00"`, 1, /escape/],
+  [String.raw`v: "C:\data"`, 1, /escape/],
+  ['v: 1 # \x01', 1, /control character/],
+  ['v: 1\n--- a', 2, /"---"/],
+  ['v: 1\n---\n[]', 3, /not a mapping/],
+  ['v: 1\n---\n{}', 3, /no apiVersion and no kind/],
+  ['items: 1', 1, /items must be a list/],
+];
+
+const pod = (container: string, spec = '') =>
+  `apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: app\n    image: busybox\n    ${container}\n  ${spec}\n`;
+const object = (kind: string, fields: string, apiVersion = 'v1') =>
+  `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: {name: a}\n${fields}\n`;
+
+/** Objects that the API server cannot decode, with the line and the message that we give. */
+export const WRONG_TYPES: [yaml: string, line: number, message: string][] = [
+  [pod('volumeMounts: {name: a}'), 8, 'Pod: spec.containers[0].volumeMounts must be a list, not a mapping'],
+  [pod('volumeMounts: [a]'), 8, 'volumeMounts[0] must be a mapping, not a string'],
+  [
+    pod('volumeMounts: [{readOnly: "true"}]'),
+    8,
+    'readOnly must be true or false, not a string; write it without quotes',
+  ],
+  [pod('env: [{name: A, value: 1}]'), 8, 'env[0].value must be a string, not a number; put it in quotes'],
+  [pod('args: [no]'), 8, 'args[0] must be a string, not a boolean'],
+  [pod('resources: {limits: {memory: 1GB}}'), 8, 'limits.memory must be a quantity'],
+  [pod('securityContext: {runAsUser: 1.5}'), 8, 'runAsUser must be a whole number'],
+  [pod('livenessProbe: {tcpSocket: {port: true}}'), 8, 'port must be a whole number or a string'],
+  [pod('', 'volumes: [{name: a, secret: {defaultMode: "0644"}}]'), 9, 'defaultMode must be a whole number'],
+  [pod('', 'volumes: [{name: a, secret: {defaultMode: 4294967296}}]'), 9, 'of 32 bits'],
+  [pod('', 'nodeSelector: {a.b/c: 1}'), 9, 'spec.nodeSelector["a.b/c"] must be a string'],
+  [`${pod('')}status: {startTime: yesterday}\n`, 10, 'status.startTime must be a time'],
+  [object('Deployment', 'spec: {replicas: "1"}', 'apps/v1'), 4, 'spec.replicas'],
+  [object('CronJob', 'spec: {jobTemplate: {spec: {template: []}}}', 'batch/v1'), 4, 'spec.jobTemplate.spec.template'],
+  [object('ConfigMap', 'data:\n  port: 80'), 5, 'data.port must be a string'],
+  [object('ConfigMap', 'binaryData: {a: "a b"}'), 4, 'binaryData.a must be base64'],
+  [object('Secret', 'data: {a: plain!}'), 4, 'a value in data must be base64'],
+  [object('Secret', 'stringData: {a: 1234}'), 4, 'a value in stringData must be a string'],
+  [object('Node', 'status: {nodeInfo: {kubeletVersion: 1.30}}'), 4, 'kubeletVersion must be a string'],
+  [object('Event', 'count: many'), 4, 'count'],
+  [object('PersistentVolume', 'spec: {mountOptions: ro}'), 4, 'mountOptions must be a list'],
+  [object('PersistentVolumeClaim', 'spec: {accessModes: ReadWriteOnce}'), 4, 'accessModes must be a list'],
+  [object('ServiceAccount', 'automountServiceAccountToken: "no"'), 4, 'automountServiceAccountToken'],
+  [object('CSIDriver', 'spec: {fsGroupPolicy: 1}', 'storage.k8s.io/v1'), 4, 'fsGroupPolicy'],
+  [object('RuntimeClass', 'handler: [a]', 'node.k8s.io/v1'), 4, 'handler'],
+  [object('ControllerRevision', 'revision: one', 'apps/v1'), 4, 'revision'],
+];
+
+/** Objects that look wrong, and that the API server takes. */
+export const RIGHT_TYPES = [
+  pod('resources: {limits: {cpu: 1, memory: 1e9}, requests: {cpu: 0.5, memory: .5Gi}}'),
+  pod('args: [~]\n    volumeMounts:', 'volumes: [{name: a, emptyDir: {sizeLimit: 1024}}]'),
+  pod('livenessProbe: {tcpSocket: {port: http}}\n    securityContext: {runAsUser: 1.0}'),
+  object('ConfigMap', 'data: {a: ~}\nbinaryData: {b: "aG\\nk="}'),
+];
