@@ -5,7 +5,7 @@ import { fsGroupEffectOn } from './fs-group.ts';
 import { identitiesOf, type Identity } from './identity.ts';
 import { modeOf } from './mode.ts';
 import type { FileStat } from './observation.ts';
-import { kernelMountOf, observedContainer } from './observed.ts';
+import { isServedFileSystem, kernelMountOf, observedContainer } from './observed.ts';
 import { allOf, permits, type Action, type Verdict } from './permission.ts';
 import { isSpelledWritable, type Container, type Mount } from './pod.ts';
 import { enforcedVerdict } from './selinux.ts';
@@ -18,11 +18,9 @@ export type Permission =
   /** With no `gap` where there is nothing to look at, as when the path is missing. */
   | { readonly verdict: 'unknown'; readonly gap?: Unknown };
 
-/** On these a server decides, and may take root for nobody. */
-const REMOTE_FILE_SYSTEM = /^(nfs|cifs|smb|fuse\b|9p|ceph|glusterfs|azureFile|virtiofs|lustre)/;
-
+/** There a server decides, and may take root for nobody. */
 export function isRemote(mount: Mount): boolean {
-  return REMOTE_FILE_SYSTEM.test(valueOf(kernelMountOf(mount))?.fileSystem ?? mount.volume.sourceType ?? '');
+  return isServedFileSystem(valueOf(kernelMountOf(mount))?.fileSystem ?? mount.volume.sourceType ?? '');
 }
 
 /** Whether every process of a container may do this to every item. */

@@ -16,7 +16,9 @@ const VOLUME_EVENTS = /^(FailedMount|FailedAttachVolume|FailedMapVolume)$/;
 const PAST_VOLUMES = /^(Pulling|Pulled|Created|Started|FailedCreatePodSandBox|AddedInterface)$/;
 
 export function eventsOf({ subject, shape, facts }: Pod): Known<readonly EventInfo[]> | Unknown {
-  const events = subject.hold && subject.uid ? facts.get('events', subject.uid, shape.namespace) : ABSENT;
+  // The kubelet reports on a static pod under its own UID, not its mirror's.
+  const uid = subject.staticUid ?? subject.uid;
+  const events = subject.hold?.stage === 'volumes' && uid ? facts.get('events', uid, shape.namespace) : ABSENT;
   return events.state === 'absent' ? known([]) : events;
 }
 

@@ -2,7 +2,7 @@ import { memoize } from '../shared/collections.ts';
 import { known, unknown, valueOf, type Known, type Unknown } from './fact.ts';
 import { isRecord } from './metadata.ts';
 import type { PersistentVolumeInfo } from './objects.ts';
-import { hasReadOnlyFileSystem, isReadOnly, kernelMountOf, lookInside, nodeMountAt } from './observed.ts';
+import { hasReadOnlyFileSystem, isReadOnly, kernelMountOf, nodeMountOf } from './observed.ts';
 import type { Mount } from './pod.ts';
 import { isApiVolume } from './volume.ts';
 
@@ -97,9 +97,7 @@ function ifPluginIsObeyed({ pod }: Mount, cause: ReadOnlyCause): ModeFact {
 
 /** For a container with no process: what the node's own mount will hand down. */
 function modeOnNode(mount: Mount): ModeFact | undefined {
-  const node = valueOf(mount.pod.observation);
-  const walk = valueOf(lookInside(mount));
-  const entry = node && walk?.end === 'found' ? nodeMountAt(node, walk.resolved) : undefined;
+  const entry = nodeMountOf(mount);
   if (!entry || !isReadOnly(entry)) return undefined;
   if (!hasReadOnlyFileSystem(entry)) return dependsOn(mount, RUNC_DECIDES);
   return known({

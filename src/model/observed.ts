@@ -114,3 +114,22 @@ export function lookInside(mount: Mount, below = ''): Known<Walk> | Unknown {
     ? hostWalk(mount.pod, place.hostPath)
     : hostSourceWalk(mount.pod, mount.volume);
 }
+
+/** The node's mount that the source of this mount lies on. */
+export function nodeMountOf(mount: Mount): KernelMount | undefined {
+  const node = valueOf(mount.pod.observation);
+  const walk = valueOf(lookInside(mount));
+  const path = walk?.end === 'found' ? walk.resolved : walk?.end === 'missing' ? walk.parent.path : undefined;
+  return node && path !== undefined ? nodeMountAt(node, path) : undefined;
+}
+
+/** Whether the node now has another file system there than the container has. */
+export function wasReplacedOnNode(mount: Mount): boolean {
+  const [inside, outside] = [valueOf(kernelMountOf(mount)), nodeMountOf(mount)];
+  return inside !== undefined && outside !== undefined && inside.device !== outside.device;
+}
+
+/** Whether a daemon or a server stands behind a file system. */
+export function isServedFileSystem(fileSystem: string): boolean {
+  return /^(nfs|cifs|smb|fuse\b|9p|ceph|glusterfs|azureFile|virtiofs|lustre)/.test(fileSystem);
+}

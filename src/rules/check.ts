@@ -1,0 +1,51 @@
+import type { Pod } from '../model/pod.ts';
+import { RULES } from './all.ts';
+import { mountFailed } from './mount-failed.ts';
+import { isAtLeast, type Diagnosis, type Gap, type Surroundings } from './rule.ts';
+
+/** Runs every rule on a pod. One cause gives one finding: what another finding explains becomes a note of it. */
+export function checkPod(pod: Pod, surroundings: Surroundings): { diagnoses: Diagnosis[]; gaps: Gap[] } {
+  const results: { diagnoses: Diagnosis[]; gaps: Gap[] } = { diagnoses: [], gaps: [] };
+  for (const rule of RULES) rule.run(pod, surroundings, results);
+  const { diagnoses } = results;
+
+  const absorberOf = (diagnosis: Diagnosis): Diagnosis | undefined => {
+    const absorber = diagnoses.find((other) => absorbs(other, diagnosis));
+    return absorber && (absorberOf(absorber) ?? absorber);
+  };
+  const absorbers = new Map(diagnoses.map((diagnosis) => [diagnosis, absorberOf(diagnosis)]));
+  const kept = diagnoses.filter((diagnosis) => !absorbers.get(diagnosis));
+  const explained = kept.some(({ severity }) => severity === 'error');
+  return {
+    diagnoses: kept.map((diagnosis) =>
+      withNotesOf(
+        diagnosis,
+        diagnoses.filter((other) => absorbers.get(other) === diagnosis),
+      ),
+    ),
+    gaps: results.gaps.filter(({ rule }) => !(explained && rule === mountFailed)),
+  };
+}
+
+function absorbs(absorber: Diagnosis, other: Diagnosis): boolean {
+  if (absorber.rule === other.rule || !isAtLeast(absorber.severity, other.severity)) return false;
+  if (other.rule !== mountFailed) {
+    return (
+      other.mount !== undefined &&
+      absorber.mount === other.mount &&
+      (absorber.rule.absorbs?.includes(other.rule.id) ?? false)
+    );
+  }
+  if (other.doubtful) return true;
+  if (other.volume === undefined) return other.container === undefined || other.container === absorber.container;
+  const claim = other.mount?.volume.claim?.name;
+  return absorber.volume === other.volume || (claim !== undefined && absorber.mount?.volume.claim?.name === claim);
+}
+
+function withNotesOf(diagnosis: Diagnosis, absorbed: readonly Diagnosis[]): Diagnosis {
+  if (absorbed.length === 0) return diagnosis;
+  const notes = absorbed.flatMap((other) =>
+    other.rule !== mountFailed ? `${other.message} (${other.rule.id})` : other.doubtful ? [] : (other.notes ?? []),
+  );
+  return { ...diagnosis, notes: [...(diagnosis.notes ?? []), ...notes] };
+}

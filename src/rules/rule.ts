@@ -1,0 +1,150 @@
+import type { Fact, Known, Unknown } from '../model/fact.ts';
+import type { FieldPath } from '../model/field.ts';
+import { mountField, type Container, type Mount, type Pod } from '../model/pod.ts';
+import type { Remedy } from './remedy.ts';
+
+export const SEVERITIES = ['error', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function isAtLeast(severity: Severity, floor: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
+}
+
+/** What a rule says. Replicas share a finding if their `message` and `actual` agree, so neither names a pod or a node. */
+export interface Draft {
+  readonly severity: Severity;
+  /** A headline that stands alone. */
+  readonly message: string;
+  /** A few words for the table. */
+  readonly actual: string;
+  readonly notes?: readonly (string | false | undefined)[];
+  readonly help?: string;
+  /** A shell command that mends it on the node. `help` then continues the sentence. */
+  readonly onNode?: string;
+  readonly remedy?: Remedy;
+  /** Why a patch would be a guess, where a user might expect one. */
+  readonly noPatch?: string;
+  /** The rest default to the mount or container that the rule was given. */
+  readonly mount?: Mount;
+  readonly container?: string;
+  readonly volume?: string;
+  readonly path?: string;
+  readonly declared?: string;
+  readonly field?: FieldPath;
+  /** Set where the finding is about pods that do not exist, and not about the one examined. */
+  readonly podless?: boolean;
+  /** Set where the evidence may be out of date, so that any error of the pod is the better explanation. */
+  readonly doubtful?: boolean;
+}
+
+export interface Diagnosis extends Draft {
+  readonly rule: Rule;
+  readonly pod: Pod;
+}
+
+export interface Gap {
+  readonly rule: Rule;
+  readonly what: string;
+  readonly cause: Unknown;
+}
+
+/** The other pods that a rule may compare with. */
+export interface Surroundings {
+  /** The same mount in pods of the same workload on other nodes that were observed. */
+  replicasOf(mount: Mount): readonly Mount[];
+  /** Other pods' mounts of the same claim, where those pods set an SELinux level. */
+  sharersOf(mount: Mount): readonly Mount[];
+}
+
+export type RuleGroup =
+  'Modes' | 'Host paths' | 'Access' | 'Paths and references' | 'The running system' | 'Admission and files';
+
+export interface RuleDocs {
+  readonly id: string;
+  readonly group: RuleGroup;
+  readonly summary: string;
+  readonly severity: string;
+  /** What users see, in the words that they would search for. */
+  readonly symptoms: readonly string[];
+  readonly cause: string;
+  readonly fix: string;
+  /** On the same mount, these become notes of this rule's finding, unless they are more severe. */
+  readonly absorbs?: readonly string[];
+}
+
+export interface Rule extends RuleDocs {
+  run(pod: Pod, surroundings: Surroundings, results: { diagnoses: Diagnosis[]; gaps: Gap[] }): void;
+}
+
+type Check<T> = (target: T, surroundings: Surroundings) => Draft | Iterable<Draft> | undefined;
+
+/** A rule has a check for each scope that it works in. */
+interface RuleDefinition extends RuleDocs {
+  /** Set where the rule knows Windows nodes too. */
+  readonly windows?: boolean;
+  readonly mount?: Check<Mount>;
+  readonly container?: Check<Container>;
+  readonly pod?: Check<Pod>;
+}
+
+/** Not an Error: it is thrown often, and needs no stack. */
+class Unlearned {
+  readonly cause: Unknown;
+  readonly what: string;
+
+  constructor(cause: Unknown, what: string) {
+    this.cause = cause;
+    this.what = what;
+  }
+}
+
+/** The value of a fact, or undefined if it is absent. If it is unknown, the check ends and is reported as unchecked. */
+export function need<T>(fact: Known<T> | Unknown, what: string): T;
+export function need<T>(fact: Fact<T>, what: string): T | undefined;
+export function need<T>(fact: Fact<T>, what: string): T | undefined {
+  if (fact.state === 'unknown') throw new Unlearned(fact, what);
+  return fact.state === 'known' ? fact.value : undefined;
+}
+
+export function defineRule(definition: RuleDefinition): Rule {
+  const { mount: checkMount, container: checkContainer, pod: checkPod, windows, ...docs } = definition;
+  const rule: Rule = {
+    ...docs,
+    run(pod, surroundings, { diagnoses, gaps }) {
+      if (pod.windows && !windows) return;
+      const attempt = <T>(check: Check<T>, target: T, place: Pick<Draft, 'mount' | 'container'>): void => {
+        try {
+          const result = check(target, surroundings);
+          if (!result) return;
+          for (const draft of Symbol.iterator in result ? result : [result])
+            diagnoses.push(placed({ ...place, ...draft, rule, pod }));
+        } catch (thrown) {
+          if (!(thrown instanceof Unlearned)) throw thrown;
+          gaps.push({ rule, what: thrown.what, cause: thrown.cause });
+        }
+      };
+      if (checkMount) for (const mount of pod.mounts) attempt(checkMount, mount, { mount });
+      if (checkContainer)
+        for (const container of pod.containers) attempt(checkContainer, container, { container: container.name });
+      if (checkPod) attempt(checkPod, pod, {});
+    },
+  };
+  return rule;
+}
+
+function placed(diagnosis: Diagnosis): Diagnosis {
+  const { mount, pod } = diagnosis;
+  if (mount) {
+    const { container, volume, spec, declared } = mount;
+    return {
+      volume: volume.name,
+      path: spec.mountPath,
+      declared,
+      field: mountField(mount),
+      ...diagnosis,
+      container: container.name,
+    };
+  }
+  const container = pod.containers.find(({ name }) => name === diagnosis.container);
+  return { field: container && [container.list, { name: container.name }], ...diagnosis };
+}

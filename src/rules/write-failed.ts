@@ -1,0 +1,117 @@
+import { readPermissionOf, writePermissionOf } from '../model/access.ts';
+import { valueOf } from '../model/fact.ts';
+import { blamedPathOf, loggedErrorOf, mountHolding } from '../model/failures.ts';
+import { saysWriting, type LoggedError } from '../model/log.ts';
+import { modeOf } from '../model/mode.ts';
+import { isWithin, throughVarRun } from '../model/paths.ts';
+import type { Container, Mount } from '../model/pod.ts';
+import { explainCause, isOnRootFileSystem, traceWrite } from '../model/trace.ts';
+import { isApiVolume, isExternal, volumeNoun } from '../model/volume.ts';
+import { denialAdvice, denialNotes } from './denial.ts';
+import { defineRule, need, type Draft } from './rule.ts';
+import { COPY_HELP } from './wording.ts';
+
+const SCRATCH_DIRECTORIES = ['/tmp', '/var/tmp', '/run', '/var/log', '/var/cache'];
+const CANNOT_EXECUTE = 126;
+
+type Explanation = Omit<Draft, 'severity' | 'message'>;
+
+export const writeFailed = defineRule({
+  id: 'write-failed',
+  group: 'Access',
+  summary:
+    "A failing container's log ends in an error on a path, and a mount or a read-only root file system explains it.",
+  severity: 'error',
+  symptoms: [
+    'CrashLoopBackOff, with `Read-only file system` or `Permission denied` in the log',
+    '`chown: changing ownership of …: Read-only file system`',
+  ],
+  cause:
+    'The program writes to a ConfigMap-like volume, to a read-only mount, to a root file system under `readOnlyRootFilesystem`, or to storage that its user may not write. ' +
+    'The rule reads the last 100 lines of the log of a failing container, looks at the last three that are no stack trace, and shows only the line that matters.',
+  fix: 'Give the program a writable place: an emptyDir, a copy of the configuration in one, or an fsGroup. Or set it to write elsewhere.',
+  absorbs: ['forced-read-only', 'access-denied'],
+  container(container) {
+    if (container.mounts.length === 0 && !container.spec.securityContext?.readOnlyRootFilesystem) return undefined;
+    const logged = need(loggedErrorOf(container), `the log of container ${container.name}`);
+    const path = blamedPathOf(container);
+    if (!logged || !path) return undefined;
+    const trace = traceWrite(container, path);
+    const mount = trace.mount ?? mountHolding(container, trace.resolved)?.mount;
+    const explanation = mount ? onMount(mount, path, logged) : onRoot(container, path, trace.resolved, logged);
+    if (!explanation) return undefined;
+    return {
+      severity: 'error',
+      message: `container "${container.name}" fails because it cannot write to ${mount?.spec.mountPath ?? path}`,
+      mount,
+      ...explanation,
+      notes: [`its log says: ${logged.line}`, ...(explanation.notes ?? [])],
+    };
+  },
+});
+
+function onRoot(container: Container, path: string, resolved: string, logged: LoggedError): Explanation | undefined {
+  const { list, name, spec } = container;
+  if (logged.error !== 'read-only' || !spec.securityContext?.readOnlyRootFilesystem || !isOnRootFileSystem(resolved))
+    return undefined;
+  const directory = SCRATCH_DIRECTORIES.find((scratch) => isWithin(throughVarRun(resolved), scratch));
+  return {
+    path,
+    declared: 'ro',
+    actual: 'read-only root',
+    notes: ['no volume covers that path, and the container has readOnlyRootFilesystem'],
+    field: [list, { name }, 'securityContext', 'readOnlyRootFilesystem'],
+    ...(directory
+      ? { help: `mount an emptyDir at ${directory}`, remedy: { kind: 'add-scratch', directory } }
+      : {
+          help: 'set the program to write elsewhere, or mount an emptyDir at a directory there whose files it does not need',
+          noPatch: 'an emptyDir there would hide files of the image',
+        }),
+  };
+}
+
+function onMount(mount: Mount, path: string, logged: LoggedError): Explanation | undefined {
+  const { container, volume } = mount;
+  const { trouble } = container.state;
+  if (logged.error === 'permission') {
+    const executing = trouble?.kind === 'failing' && trouble.exitCode === CANNOT_EXECUTE;
+    const read = readPermissionOf(mount).verdict;
+    // A file that cannot be read or run is another fault.
+    if (!saysWriting(logged) && (executing || read === 'no' || (read === 'unknown' && isApiVolume(volume))))
+      return undefined;
+  }
+  const mode = modeOf(mount);
+  const cause = valueOf(mode)?.cause;
+  if (cause && isApiVolume(volume)) {
+    const notes = [`a ${volumeNoun(volume)} is always mounted read-only`];
+    return { actual: 'ro', notes, help: COPY_HELP, remedy: { kind: 'copy-to-empty-dir' } };
+  }
+  if (cause && (logged.error === 'read-only' || saysWriting(logged))) {
+    return {
+      actual: 'ro',
+      notes: [explainCause(cause)],
+      help: 'make the volume writable if the program may write to it, or set the program to write elsewhere',
+      noPatch: 'the volume may be read-only on purpose',
+    };
+  }
+  if (logged.error === 'read-only') {
+    return isExternal(volume) && valueOf(mode)?.basis !== 'observed'
+      ? {
+          actual: 'ro',
+          notes: ['the spec asks for a writable mount, so the storage itself is read-only'],
+          help: 'check the disk, or the export on its server',
+        }
+      : undefined;
+  }
+
+  const trace = traceWrite(container, path);
+  if (trace.canWrite === 'yes' || (trace.canWrite === 'unknown' && !isExternal(volume))) return undefined;
+  const permission = writePermissionOf(mount);
+  const denial = permission.verdict === 'no' ? permission : undefined;
+  const refusal = trace.checks.find(({ verdict }) => verdict === 'no');
+  return {
+    actual: 'permission denied',
+    notes: [!denial && refusal && `${refusal.path}: ${refusal.detail}`, ...denialNotes(mount, denial)],
+    ...denialAdvice(mount, denial, 'write'),
+  };
+}
