@@ -2,8 +2,8 @@
 export const MAX_ENTRIES = 200;
 /** The names that are read from it: also the kubelet's three own, and one to tell that there are more. */
 export const MAX_NAMES = MAX_ENTRIES + 4;
-/** The names that are read on one node, over all directories. */
-export const MAX_NAMES_ON_NODE = 20_000;
+/** The names that are read on one node from all volumes, and again from all host paths. It bounds the pod's memory. */
+export const MAX_NAMES_ON_NODE = 6000;
 /** A directory of more bytes than this is never read whole into a shell's memory. */
 export const LARGE_DIRECTORY_BYTES = 256 * 1024;
 /** The kernel's own bounds on a path. */

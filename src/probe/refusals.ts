@@ -76,7 +76,7 @@ export function unanswered(pod: V1Pod, log: readonly string[], settings: ProbeSe
   if (exitCode === 126 || exitCode === 127 || log.some((line) => line.includes('exec format error'))) {
     return unfitImage(settings);
   }
-  if (reason === 'OOMKilled') {
+  if (reason === 'OOMKilled' || log.includes('Killed')) {
     return unknown('probe-refused', 'the debug pod ran out of memory; select fewer pods, for example with -l');
   }
   const complaint = log.length > 0 && log.length < 5 ? ` (${withoutNames(log.join(' '), pod)})` : '';

@@ -2,20 +2,24 @@ import { LARGE_DIRECTORY_BYTES, MAX_NAMES, MAX_NAMES_ON_NODE } from '../limits.t
 
 /** What is known of each file on the node, in awk. Each is looked at once, however many walks meet it. */
 export const FILES = String.raw`
-# The number of the file at a path that has no link before its last component.
-function want(path,   n, m, lane) {
+# The number of the file at a path that has no link before its last component. Its directory's number saves a search.
+function want(path, directory,   n) {
   if (path in fileAt) return fileAt[path]
   n = fileAt[path] = ++files
   pathOf[n] = path
-  m = holder("own", path)
+  laneOfFile[n] = (directory && !(path in ownPoint) ? laneOfFile[directory] : enterMount(holder("own", path)))
+  if (path in unseen) settle(n, "unseen")
+  else enqueue("look", laneOfFile[n], n)
+  return n
+}
+
+function enterMount(m,   lane) {
   touched[pointOf[m]] = 1
-  lane = laneOfFile[n] = laneOf(m)
+  lane = laneOf(m)
   # Asking an automount point for its file system would mount it.
   if (!(lane in laneUsed) && lane != "root" && typeOf[m] != "autofs") uncheckedAt[lane] = pointOf[m]
   laneUsed[lane] = 1
-  if (path in unseen) settle(n, "unseen")
-  else enqueue("look", lane, n, "//host" path)
-  return n
+  return lane
 }
 
 function gotStats(q, out, count, errorFile,   i, f, at, path, n, link, why) {
@@ -29,7 +33,7 @@ function gotStats(q, out, count, errorFile,   i, f, at, path, n, link, why) {
     if (!(path in fileAt)) continue
     n = fileAt[path]
     typeOfFile[n] = substr(f[1], 1, 1)
-    sizeOf[n] = f[4] + 0
+    if (f[4] + 0 > ${LARGE_DIRECTORY_BYTES}) large[n] = 1
     at = "'//host" path "' -> '"
     if (typeOfFile[n] == "a" && index(link, at) == 1) linkOf[n] = substr(link, length(at) + 1, length(link) - length(at) - 1)
     say("file\t" n "\t" f[1] "\t" f[2] "\t" f[3] field((n in linkOf) ? linkOf[n] : ""))
@@ -45,6 +49,7 @@ function gotStats(q, out, count, errorFile,   i, f, at, path, n, link, why) {
 function settle(n, why,   count, walks, i) {
   failureOf[n] = why
   if (why != "") say("failed\t" n field(why))
+  if (n in listedIn) followEntry(n, listedIn[n])
   if (!(n in waiting)) return
   count = split(waiting[n], walks, " ")
   delete waiting[n]
@@ -56,8 +61,8 @@ function isDirectory(n) { return typeOfFile[n] == "4" }
 function listDirectory(n) {
   if (n in listAsked) return
   listAsked[n] = 1
-  if (sizeOf[n] > ${LARGE_DIRECTORY_BYTES}) enqueue("sample", n, n, "//host" pathOf[n])
-  else enqueue("list", laneOfFile[n], n, "//host" pathOf[n])
+  if (n in large) enqueue("sample", n, n)
+  else enqueue("list", laneOfFile[n], n)
 }
 
 function gotNames(out, count,   i, path, at, n, names, total, j, entry) {
@@ -67,10 +72,10 @@ function gotNames(out, count,   i, path, at, n, names, total, j, entry) {
     total = split(substr(path, at + 2), names, "/") - 1
     path = substr(path, 1, at - 1)
     n = fileAt[path]
-    for (j = 1; j <= total && namesRead++ < ${MAX_NAMES_ON_NODE}; j++) {
-      entry = want(path "/" names[j])
+    for (j = 1; j <= total && namesRead[(n in volumeOf)]++ < ${MAX_NAMES_ON_NODE}; j++) {
+      entry = want(path "/" names[j], n)
       say("entry\t" n "\t" entry field(names[j]))
-      if ((n in volumeOf) && index(names[j], "..") != 1) followEntry(entry, volumeOf[n], path, names[j])
+      if ((n in volumeOf) && index(names[j], "..") != 1) followEntry(entry, n)
     }
     say("listed\t" n field(j > total && total < ${MAX_NAMES} ? "all" : "some"))
   }
@@ -78,7 +83,7 @@ function gotNames(out, count,   i, path, at, n, names, total, j, entry) {
 
 function askForLabels(   n) {
   for (n = 1; n <= files; n++)
-    if (n in typeOfFile) enqueue("labels", (laneOfFile[n] in remote) ? laneOfFile[n] : "root", n, pathOf[n] == "" ? "/." : pathOf[n])
+    if (n in typeOfFile) enqueue("labels", (laneOfFile[n] in remote) ? laneOfFile[n] : "root", n)
 }
 
 function gotLabels(q, out, count,   i, at, path, label, modes, listed) {

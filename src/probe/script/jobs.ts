@@ -1,14 +1,20 @@
 /** Batches calls into background jobs and gives up on those that hang, in awk. */
 export const JOBS = String.raw`
 # A queue holds the calls of one kind for one lane, and runs one job at a time: a hung mount catches one process.
-function enqueue(kind, lane, item, argument,   q) {
+function enqueue(kind, lane, item,   q) {
   q = kind " " lane
   if (q in broken) return giveUp(kind, item, broken[q])
   kindOf[q] = kind
   laneOfQueue[q] = lane
   itemAt[q, ++queued[q]] = item
-  argumentAt[q, queued[q]] = argument
   if (!(q in busy)) ready[q] = 1
+}
+
+function argumentOf(kind, item) {
+  if (kind == "processes") return ""
+  if (kind == "volumes") return "//host" pods "/" item
+  if (kind == "labels") return pathOf[item] == "" ? "/." : pathOf[item]
+  return "//host" pathOf[item]
 }
 
 function startJobs(   q, file, lane, last, i) {
@@ -29,7 +35,7 @@ function startJobs(   q, file, lane, last, i) {
       if (last > queued[q]) last = queued[q]
       lastOf[q] = last
       printf "%s", kindOf[q] > file
-      for (i = handled[q] + 1; i <= last; i++) printf " %s", quoted(argumentAt[q, i]) > file
+      for (i = handled[q] + 1; i <= last; i++) printf " %s", quoted(argumentOf(kindOf[q], itemAt[q, i])) > file
     }
     close(file)
     print file
@@ -61,13 +67,22 @@ function finishJob(job,   q, kind, lane, out, count, why) {
     else if (kind == "processes") gotProcesses(out, count)
     else if (kind == "volumes") gotVolumes(out, count)
     else gotNames(out, count)
-    handled[q] = lastOf[q]
+    for (; handled[q] < lastOf[q]; handled[q]++) delete itemAt[q, handled[q] + 1]
   }
+  empty(job)
+  empty(job ".out")
+  empty(job ".err")
   release(job)
 }
 
+# Files here count against the pod's memory.
+function empty(file) {
+  printf "" > file
+  close(file)
+}
+
 function abandonJob(job) {
-  print "" > "hanging"
+  empty("hanging")
   breakQueue(queueOf[job], "hangs")
   release(job)
 }

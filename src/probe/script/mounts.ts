@@ -38,7 +38,7 @@ function readNodeMounts(   i, m, visible) {
   }
   for (i = 1; i <= mountCount["own"]; i++) {
     m = mountAt["own", i]
-    visible[deviceOf[m], pointOf[m]] = 1
+    visible[deviceOf[m], pointOf[m]] = ownPoint[pointOf[m]] = 1
     ownMounts[deviceOf[m]] = ownMounts[deviceOf[m]] " " m
     findPods(pointOf[m])
   }

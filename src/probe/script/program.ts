@@ -12,7 +12,7 @@ BEGIN {
   readNodeMounts()
   for (argument = 1; argument < ARGC; argument++) prepare(ARGV[argument])
   runJobs()
-  want("")
+  want("", 0)
   for (argument = 1; argument < ARGC; argument++) ask(ARGV[argument])
   runJobs()
   askForLabels()
@@ -21,7 +21,7 @@ BEGIN {
   say("selinux" field(selinuxAt == "" ? "disabled" : firstLine("/host" selinuxAt "/enforce")))
   say("root-label" field(labelsFailed ? "" : rootLabel))
   close("answer")
-  print "" > "finished"
+  empty("finished")
   exit
 }
 
@@ -33,11 +33,11 @@ function prepare(text,   f) {
   readQuestion(text, f)
   if (f[1] == "volume" && pods != "" && !(f[4] in askedPod)) {
     askedPod[f[4]] = 1
-    if (f[4] ~ /^[-0-9A-Za-z]+$/) enqueue("volumes", "root", 0, "//host" pods "/" f[4])
+    if (f[4] ~ /^[-0-9A-Za-z]+$/) enqueue("volumes", "root", f[4])
   }
   if (f[1] == "container") {
     askedContainer[f[2]] = 1
-    if (!containers++) enqueue("processes", "root", 0, "")
+    if (!containers++) enqueue("processes", "root", 0)
   }
   if (f[1] == "inside") walkedContainer[f[3]] = 1
 }

@@ -1,7 +1,10 @@
 /** Strings and paths, in awk. */
 export const TEXT = String.raw`
 # The root directory is the empty string, so that a child is always parent "/" name.
-function parentOf(path) { sub("/[^/]*$", "", path); return path }
+function parentOf(path,   names, count) {
+  count = split(path, names, "/")
+  return substr(path, 1, length(path) - length(names[count]) - 1)
+}
 function within(path, top) { return index(path "/", top "/") == 1 }
 function shown(path) { return path == "" ? "/" : path }
 function digit(text, at) { return index("0123456789abcdef", substr(text, at, 1)) - 1 }

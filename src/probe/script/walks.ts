@@ -31,13 +31,16 @@ function rest(w,   i, path) {
 function end(w, how) { if (!(w in entryOf)) say("end\t" w "\t" how) }
 
 # The file that a walk sees at a path. 0 when the walk has to wait for it, or has ended there.
-function reach(w, path,   n) {
-  if (tableOf[w] != "own") path = onNode(tableOf[w], path)
+function reach(w, path, directory,   n) {
+  if (tableOf[w] != "own") {
+    path = onNode(tableOf[w], path)
+    directory = 0
+  }
   if (path == "?") {
     end(w, "failed\tprivate")
     return 0
   }
-  n = want(path)
+  n = want(path, directory)
   if (!(n in failureOf)) waiting[n] = waiting[n] " " w
   else if (failureOf[n] == "") return n
   else end(w, "failed" field(failureOf[n]) field(shown(placeOf[w])) rest(w) "\t" originAt[w, depth[w]])
@@ -50,7 +53,7 @@ function step(w, n, path) {
 }
 
 function advance(w,   here, name, n, path) {
-  while ((here = reach(w, placeOf[w])) > 0) {
+  while ((here = reach(w, placeOf[w], 0)) > 0) {
     if (!steps[w]) step(w, here, placeOf[w])
     if (!depth[w]) return arrive(w, here)
     name = nameAt[w, depth[w]]
@@ -63,7 +66,7 @@ function advance(w,   here, name, n, path) {
       continue
     }
     path = placeOf[w] "/" name
-    if (!(n = reach(w, path))) return
+    if (!(n = reach(w, path, here))) return
     step(w, n, path)
     depth[w]--
     if (typeOfFile[n] != "a") {
@@ -106,9 +109,13 @@ function arrive(w, n,   i, m) {
   }
 }
 
-function followEntry(entry, top, directory, name) {
-  entryOf["e" entry] = entry
-  walk("e" entry, "own", top, directory, name)
+# Finds what an entry of a volume leads to, once it has turned out to be a link.
+function followEntry(n, directory) {
+  delete listedIn[n]
+  if (!(n in failureOf)) listedIn[n] = directory
+  if (!(n in linkOf) || index(linkOf[n], "/") == 1) return
+  entryOf["e" n] = n
+  walk("e" n, "own", volumeOf[directory], pathOf[directory], linkOf[n])
 }
 
 # Each record is PODS/UID/volumes/PLUGIN/NAME.
