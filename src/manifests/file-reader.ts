@@ -21,6 +21,8 @@ interface Place {
 export class FileReader {
   readonly manifests: Manifest[] = [];
   readonly refusals: Refusal[] = [];
+  /** An empty List counts: it says that there is nothing. */
+  hasObjects = false;
   readonly #source: SourceFile;
   readonly #discovered: boolean;
 
@@ -63,6 +65,7 @@ export class FileReader {
     }
     if (value === null) return;
     if (this.#discovered && !isMeantAsObject(value)) return this.#source.hide(span);
+    this.hasObjects = true;
     this.#value(value, { span, format, path: [] }, items);
     if (this.#isFull()) this.#source.hide(span);
   }

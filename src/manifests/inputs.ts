@@ -17,7 +17,7 @@ export interface InputFile {
   readonly discovered: boolean;
 }
 
-const STDIN_NAME = '<stdin>';
+export const STDIN_NAME = '<stdin>';
 const EXTENSIONS = ['.yaml', '.yml', '.json'];
 const TOO_LARGE = `the file is larger than ${MAX_FILE_BYTES / MIB} MiB`;
 

@@ -6,7 +6,7 @@ import { yamlDocuments } from './yaml/stream.ts';
 import { TOO_LARGE } from './yaml/parse.ts';
 
 /** Like kubectl: JSON objects one after another, and YAML from where the text stops being that, if it stops early. */
-export function* documentsOf(text: string): Generator<Document> {
+export function* documentsOf(text: string): Generator<Document, void, undefined> {
   const spaces = /[ \t\n]*/y;
   for (let from = 0, count = 0; ; count++) {
     spaces.lastIndex = from;

@@ -1,3 +1,4 @@
+// oxlint-disable typescript/no-misused-spread -- client-node declares classes, but these values are plain JSON.
 /** The PodPreset admission plugin, which Kubernetes had up to 1.19. */
 import type {
   V1Container,

@@ -83,7 +83,9 @@ describe('templates', () => {
       ['spec', 'tasks', 1, 'template'],
     ],
   ])('of %s %s', async (apiVersion, kind, fields, path) => {
-    expect((await read({ apiVersion, kind, ...fields })).manifests[0].templates).toEqual([{ path, ...template }]);
+    expect((await read(Object.assign({ apiVersion, kind }, fields))).manifests[0].templates).toEqual([
+      { path, ...template },
+    ]);
   });
 
   test.each([

@@ -129,3 +129,37 @@ test('no mutation of a manifest makes reading throw', async () => {
     { seed: 2, numRuns: 1500 },
   );
 });
+
+test('input with no object at all is refused, but an empty List is not', async () => {
+  expect((await readText('# nothing\n')).refusals).toEqual([
+    { file: '<stdin>', message: 'it holds no Kubernetes object' },
+  ]);
+  expect(await readText('apiVersion: v1\nitems: []\nkind: List\n')).toEqual({ manifests: [], refusals: [] });
+});
+
+describe("a definition's schema", () => {
+  const definition = (line) => `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  validation:
+    openAPIV3Schema:
+      type: object
+
+      ${line}
+  scope: Cluster
+`;
+
+  test('is passed over', async () => {
+    const [manifest] = (await readText(definition('title: a'))).manifests;
+    expect(manifest.object.spec).toEqual({ validation: { openAPIV3Schema: {} }, scope: 'Cluster' });
+    expect(manifest.locate(['spec', 'scope']).line).toBe(9);
+  });
+
+  test.each([
+    ['title: {{ a }}', 8],
+    ['\ttitle: a', 8],
+    ['title: a\n   b: c', 9],
+  ])('does not hide the fault in %j', async (text, line) => {
+    expect((await readText(definition(text))).refusals).toMatchObject([{ line }]);
+  });
+});

@@ -12,7 +12,7 @@ test.each(VALID)('%s is valid', (_, spec) => {
 test.each(INVALID)('fault %# is found once', (spec, field, words) => {
   const [violation, ...others] = violations(spec);
   expect(others).toEqual([]);
-  expect(violation.field.join('.')).toBe(field);
+  expect(violation.field).toEqual(field.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step)));
   expect(`${violation.message}\n${violation.help}`).toContain(words);
   expect(violation.message).toMatch(/^[a-z"].*[^.]$/);
 });

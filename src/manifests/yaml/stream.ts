@@ -2,11 +2,13 @@ import type { Document, ParsedDocument, Span } from '../document.ts';
 import { orFault, SyntaxFault } from '../fault.ts';
 import { isObject, type JsonValue } from '../json-value.ts';
 import { MAX_ALIASED_VALUES, MAX_OBJECT_LENGTH, MAX_OBJECTS_IN_FILE } from '../limits.ts';
+import { withLikelyCause } from './causes.ts';
 import { parseYaml } from './parse.ts';
+import { withoutSchemas } from './schemas.ts';
 import type { AliasBudget } from './values.ts';
 
 /** The documents of `text` from `from` on. Like kubectl, it cuts at every line that starts with `---`, then parses. */
-export function* yamlDocuments(text: string, from: number): Generator<Document> {
+export function* yamlDocuments(text: string, from: number): Generator<Document, void, undefined> {
   const aliases = { left: MAX_ALIASED_VALUES + text.length };
   for (let start = from; start < text.length;) {
     const end = text.startsWith('---', start) ? start : text.indexOf('\n---', start) + 1 || text.length;
@@ -28,11 +30,22 @@ function readDocument(text: string, span: Span, aliases: AliasBudget): Document 
   const parse = ({ start, end }: Span): JsonValue => parseYaml(text.slice(start, end), { offset: start, aliases });
   const body = { start: span.start, end: span.start + source.length };
 
+  const shortened = withoutSchemas(source);
+  const definition = shortened === undefined ? null : orFault(() => parseYaml(shortened, { offset: 0, aliases }));
+  if (
+    !(definition instanceof SyntaxFault) &&
+    isObject(definition) &&
+    definition.kind === 'CustomResourceDefinition' &&
+    !definition.items
+  ) {
+    return { ...body, format: 'yaml', value: definition };
+  }
+
   const list = orFault(() => readList(source, body, parse));
   if (list && !(list instanceof SyntaxFault)) return list;
   // Items that share an anchor can only be read together.
   const value = list && source.length > MAX_OBJECT_LENGTH ? list : orFault(() => parse(body));
-  if (value instanceof SyntaxFault) return { ...span, fault: templateFault(source, span.start, value) ?? value };
+  if (value instanceof SyntaxFault) return { ...span, fault: withLikelyCause(source, span.start, value) };
   return { ...body, format: 'yaml', value };
 }
 
@@ -63,24 +76,4 @@ function readList(source: string, body: Span, parse: (span: Span) => JsonValue):
   if (!isObject(before) || !isObject(after) || 'items' in after) return undefined;
   if (!values.every((value) => Array.isArray(value) && value.length === 1)) return undefined;
   return { ...body, format: 'yaml', value: { ...before, items: values.flat(), ...after }, items };
-}
-
-const TEMPLATE_MARK = /\{\{|\{%/;
-
-/** Blames a template's braces, where they stand on the line of the fault or bare on the line before it. */
-function templateFault(source: string, offset: number, fault: SyntaxFault): SyntaxFault | undefined {
-  const at = fault.offset - offset;
-  const lineEnd = source.indexOf('\n', at);
-  const upToFault = source.slice(0, lineEnd < 0 ? undefined : lineEnd);
-  const lineStart = upToFault.lastIndexOf('\n') + 1;
-  const onLine = upToFault.slice(lineStart).search(TEMPLATE_MARK);
-  // A directive on a line of its own often trips the parser only on the next.
-  const previousStart = upToFault.lastIndexOf('\n', Math.max(0, lineStart - 2)) + 1;
-  const onPrevious = /^([^"'#\n]*?)\{[{%]/.exec(upToFault.slice(previousStart, lineStart))?.[1]?.length;
-  const found = onPrevious === undefined ? (onLine < 0 ? undefined : lineStart + onLine) : previousStart + onPrevious;
-  if (found === undefined) return undefined;
-  return new SyntaxFault(
-    offset + found,
-    'this is an unrendered template ({{ … }}); render it first, as with `helm template`, and pass the result',
-  );
 }

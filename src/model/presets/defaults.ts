@@ -1,3 +1,4 @@
+// oxlint-disable typescript/no-misused-spread -- client-node declares classes, but these values are plain JSON.
 import type { V1EnvVar, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { quantityValue } from '../quantity.ts';
 

@@ -15,7 +15,7 @@ const RESERVED_METADATA = [
 ] as const;
 
 /** The claim of a generic ephemeral volume. */
-export function checkClaimTemplate(scope: Scope, { metadata = {}, spec = {} }: V1PersistentVolumeClaimTemplate): void {
+export function checkClaimTemplate(scope: Scope, { metadata = {}, spec }: V1PersistentVolumeClaimTemplate): void {
   for (const key of RESERVED_METADATA.filter((reserved) => metadata[reserved]?.length)) {
     scope
       .at('metadata', key)
@@ -24,7 +24,7 @@ export function checkClaimTemplate(scope: Scope, { metadata = {}, spec = {} }: V
   checkLabels(scope.at('metadata', 'labels'), metadata.labels);
   for (const key of Object.keys(metadata.annotations ?? {}))
     checkLabel(scope.at('metadata', 'annotations'), key.toLowerCase(), []);
-  checkClaimSpec(scope.at('spec'), spec);
+  checkClaimSpec(scope.at('spec'), spec ?? {});
 }
 
 function checkClaimSpec(scope: Scope, spec: V1PersistentVolumeClaimSpec): void {

@@ -1,3 +1,4 @@
+// oxlint-disable typescript/no-misused-spread -- client-node declares classes, but these values are plain JSON.
 /** The volumes whose files the kubelet writes from API objects. */
 import type {
   V1ClusterTrustBundleProjection,

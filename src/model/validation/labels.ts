@@ -18,7 +18,9 @@ export function checkLabels(scope: Scope, labels: Readonly<Record<string, string
 export function checkSelector(scope: Scope, { matchLabels, matchExpressions = [] }: V1LabelSelector = {}): void {
   checkLabels(scope.at('matchLabels'), matchLabels);
   for (const [index, requirement] of matchExpressions.entries()) {
-    const { key = '', operator = '', values = [] } = requirement;
+    const key = requirement.key ?? '';
+    const operator = requirement.operator ?? '';
+    const values = requirement.values ?? [];
     const at = scope.at('matchExpressions', index);
     checkLabel(at, key, scope.since('1.27') ? values : []);
     at.at('operator').oneOf(operator, ['In', 'NotIn', 'Exists', 'DoesNotExist']);

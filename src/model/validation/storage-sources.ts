@@ -75,7 +75,7 @@ export const STORAGE_SOURCES: SourceChecks = {
     scope.require(source, 'repository');
     scope.at('directory').descendingPath(source.directory);
   },
-  iscsi(scope, source, { name = '' }) {
+  iscsi(scope, source, { name }) {
     scope.require(source, 'targetPortal', 'iqn');
     scope.at('lun').between(source.lun, 0, 255);
     if (source.chapAuthDiscovery || source.chapAuthSession) scope.require(source, 'secretRef');
@@ -89,7 +89,7 @@ export const STORAGE_SOURCES: SourceChecks = {
     }
     if (source.initiatorName === undefined) return;
     scope.require(source, 'initiatorName');
-    if (`${name}:${source.targetPortal ?? ''}`.length > 64) {
+    if (`${name ?? ''}:${source.targetPortal ?? ''}`.length > 64) {
       scope
         .at('targetPortal')
         .fault("and the volume's name are longer than 63 characters together", 'shorten the name');
