@@ -1,3 +1,4 @@
+import { memoize } from '../shared/collections.ts';
 import { differences } from './admission.ts';
 import { valueOf } from './fact.ts';
 import { contentionOver, eventsOf, loggedErrorOf } from './failures.ts';
@@ -7,7 +8,7 @@ import { nestingsOf } from './nesting.ts';
 import { hasStarted, type Pod } from './pod.ts';
 import { filesOf, referencesOf } from './projection.ts';
 import { recursionOf } from './recursive.ts';
-import { isTokenVolume } from './spec.ts';
+import { containersOf, isTokenVolume } from './spec.ts';
 import { isFailing, type Shape, type Subject } from './subject.ts';
 import type { Volume } from './volume.ts';
 import { createFailureOf, writtenSpecOf } from './workload.ts';
@@ -60,12 +61,23 @@ function askForSources(pod: Pod, volume: Volume): void {
 }
 
 /** Whether pods of this shape can need different facts, or get different findings, for reasons other than their state. */
-export function variesByPod({ spec, programs }: Shape): boolean {
+const variesByPod = memoize(({ spec, programs }: Shape): boolean => {
   const hasOwnClaim = spec.volumes?.some(({ ephemeral, persistentVolumeClaim }) => ephemeral ?? persistentVolumeClaim);
   return Boolean(hasOwnClaim) || Object.values(programs ?? {}).some(({ variables }) => variables);
-}
+});
 
 /** Whether a pod has a history of its own, which no replica can stand in for. */
 export function isSingular(subject: Subject): boolean {
   return subject.hold !== undefined || isFailing(subject) || variesByPod(subject.shape);
+}
+
+const usesGatedFeature = memoize(
+  ({ spec }: Shape): boolean =>
+    (spec.volumes ?? []).some(({ image, gitRepo }) => image ?? gitRepo) ||
+    containersOf(spec).some(({ container }) => container.volumeMounts?.some((mount) => mount.recursiveReadOnly)),
+);
+
+/** Whether the gates of a pod's own kubelet can matter to it. */
+export function mayNeedGates(shape: Shape, kubeletVersion: string | undefined): boolean {
+  return usesGatedFeature(shape) || /^v?1\.(7|8|9|10|11)\./.test(kubeletVersion ?? '');
 }

@@ -1,8 +1,10 @@
+import { memoize } from '../shared/collections.ts';
 import { valueOf } from './fact.ts';
 import type { KeyedSource } from './objects.ts';
 import type { Facts } from './facts.ts';
-import { referencesOf } from './projection.ts';
-import type { Subject } from './subject.ts';
+import { referencesOf, type Reference } from './projection.ts';
+import { containersOf } from './spec.ts';
+import type { Shape, Subject } from './subject.ts';
 
 /** Whether a source was written after a container had started. Times are whole seconds. */
 export function changedSince(
@@ -16,13 +18,19 @@ export function changedSince(
   );
 }
 
+const subPathSources = memoize(({ spec }: Shape): Reference[] => {
+  const mounts = containersOf(spec).flatMap(({ container }) => container.volumeMounts ?? []);
+  const names = new Set(mounts.filter(({ subPath, subPathExpr }) => subPath || subPathExpr).map(({ name }) => name));
+  return (spec.volumes ?? []).filter(({ name }) => names.has(name)).flatMap(referencesOf);
+});
+
 /** Equal for replicas that have missed the same updates. */
 export function missedUpdates(subject: Subject, facts: Facts): string {
-  const { spec, namespace } = subject.shape;
-  const sources = (spec.volumes ?? [])
-    .flatMap(referencesOf)
-    .flatMap(({ kind, name }) => valueOf(facts.peek(kind, name, namespace)) ?? []);
+  const { shape, states } = subject;
+  const sources = subPathSources(shape).flatMap(
+    ({ kind, name }) => valueOf(facts.peek(kind, name, shape.namespace)) ?? [],
+  );
   return sources
-    .flatMap((source) => subject.states.map(({ startedAt }) => Number(changedSince(source, startedAt, subject))))
+    .flatMap((source) => states.map(({ startedAt }) => Number(changedSince(source, startedAt, subject))))
     .join('');
 }

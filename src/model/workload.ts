@@ -24,16 +24,19 @@ function infoOf(owner: Owner, namespace: string, facts: Facts): Fact<WorkloadInf
 export function workloadOf(shape: Shape, facts: Facts): Workload {
   const direct = infoOf(shape.owner, shape.namespace, facts);
   const above = direct?.state === 'known' ? direct.value.owner : deploymentByName(shape);
-  // Only these two are mere parts of their owners. A StatefulSet under an operator is still the workload.
-  const isPart = shape.owner.kind === 'ReplicaSet' || (shape.owner.kind === 'Job' && above?.kind === 'CronJob');
-  const top = above && isPart ? above : shape.owner;
+  const top = above && isPartOf(shape.owner.kind, above) ? above : shape.owner;
   const info = infoOf(top, shape.namespace, facts);
   const isCustom = !info && top.kind !== 'Pod' && top.kind !== 'StaticPod';
   return { ...top, label: `${top.kind}/${top.name}`, info, operator: isCustom ? top : valueOf(info)?.owner };
 }
 
+/** Only these two are mere parts of their owners. A StatefulSet under an operator is still the workload. */
+export function isPartOf(kind: string, owner: Owner): boolean {
+  return kind === 'ReplicaSet' || (kind === 'Job' && owner.kind === 'CronJob');
+}
+
 /** A Deployment names each ReplicaSet after itself and the hash that it labels the pods with. */
-function deploymentByName({ owner, revision }: Shape): Owner | undefined {
+export function deploymentByName({ owner, revision }: Pick<Shape, 'owner' | 'revision'>): Owner | undefined {
   if (owner.kind !== 'ReplicaSet' || !revision || !owner.name.endsWith(`-${revision}`)) return undefined;
   return { apiVersion: 'apps/v1', kind: 'Deployment', name: owner.name.slice(0, -revision.length - 1) };
 }

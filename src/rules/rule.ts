@@ -46,6 +46,8 @@ export interface Gap {
   readonly rule: Rule;
   readonly what: string;
   readonly cause: Unknown;
+  readonly container?: string;
+  readonly path?: string;
 }
 
 /** The other pods that a rule may compare with. */
@@ -120,7 +122,8 @@ export function defineRule(definition: RuleDefinition): Rule {
             diagnoses.push(placed({ ...place, ...draft, rule, pod }));
         } catch (thrown) {
           if (!(thrown instanceof Unlearned)) throw thrown;
-          gaps.push({ rule, what: thrown.what, cause: thrown.cause });
+          const { mount, container = mount?.container.name } = place;
+          gaps.push({ rule, what: thrown.what, cause: thrown.cause, container, path: mount?.spec.mountPath });
         }
       };
       if (checkMount) for (const mount of pod.mounts) attempt(checkMount, mount, { mount });

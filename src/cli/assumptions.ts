@@ -1,0 +1,33 @@
+import { GATE_NAMES, isGateName, NEWEST_KUBELET, type GateName } from '../model/gates.ts';
+import type { Assumptions } from '../model/kubelet.ts';
+import { formatVersion, parseVersion } from '../model/version.ts';
+import { UserError } from '../shared/errors.ts';
+import type { Status } from '../shared/status.ts';
+import { nearMisses } from '../shared/text.ts';
+
+export function parseAssumptions(
+  versionText: string | undefined,
+  gateTexts: readonly string[],
+  status: Status,
+): Assumptions {
+  const version = versionText === undefined ? undefined : parseVersion(versionText);
+  if (versionText !== undefined && version?.major !== 1)
+    throw new UserError(`--kube-version takes a version such as 1.30 or v1.30.2, not "${versionText}"`);
+  if (version && version.minor > NEWEST_KUBELET.minor) {
+    status.notice(
+      `The newest kubelet that this version knows is ${formatVersion(NEWEST_KUBELET)}; ${versionText} is taken to behave like it.`,
+    );
+  }
+
+  const gates: Partial<Record<GateName, boolean>> = {};
+  for (const setting of gateTexts.flatMap((text) => text.split(',')).filter((text) => text.trim() !== '')) {
+    const [, name, value] = /^\s*(\w+)\s*=\s*(true|false|t|f|1|0)\s*$/i.exec(setting) ?? [];
+    if (name === undefined || value === undefined)
+      throw new UserError(`--feature-gates takes NAME=true or NAME=false, not "${setting}"`);
+    const [guess] = nearMisses(name, GATE_NAMES);
+    if (isGateName(name)) gates[name] = /^[t1]/i.test(value);
+    // Other gates are passed over, so that a kubelet's whole list can be pasted.
+    else if (guess) throw new UserError(`unknown feature gate "${name}"; did you mean ${guess}?`);
+  }
+  return { version, gates };
+}

@@ -1,0 +1,144 @@
+import type { Options } from 'yargs';
+import { CONNECTION_FLAGS } from '../connection/flags.ts';
+import { SEVERITIES } from '../rules/rule.ts';
+import { PROBE_MODES } from '../run/request.ts';
+import { COMMAND } from '../shared/plugin.ts';
+
+export type Flags = Readonly<Record<string, Options & { readonly alias?: string }>>;
+
+export interface Command {
+  readonly summary: string;
+  readonly usage: string;
+  readonly examples: readonly (readonly [arguments: string, meaning: string])[];
+  /** By the heading that they have in the help. */
+  readonly flags: Readonly<Record<string, Flags>>;
+}
+
+export const DEFAULTS = { image: 'busybox:1.37', probeTimeout: '60s', maxNodes: '20' } as const;
+export const REPORT_FORMATS = ['table', 'wide', 'json', 'yaml', 'sarif'] as const;
+export const RULE_FORMATS = ['table', 'json', 'yaml'] as const;
+export const FAIL_LEVELS = [...SEVERITIES, 'never'] as const;
+
+const TEXT = { type: 'string', requiresArg: true } as const;
+const LIST = { ...TEXT, array: true } as const;
+const SWITCH = { type: 'boolean' } as const;
+
+const SELECTOR: Flags = { selector: { ...TEXT, alias: 'l', describe: 'Only pods with these labels' } };
+const CONTAINER: Flags = { container: { ...TEXT, alias: 'c', describe: 'Only this container' } };
+const IGNORE: Flags = { ignore: { ...LIST, describe: 'Silence a rule: RULE[:CONTAINER[:PATH]]' } };
+
+const REPORT: Flags = {
+  output: { ...TEXT, alias: 'o', choices: REPORT_FORMATS, describe: 'The format' },
+  severity: { ...TEXT, choices: SEVERITIES, describe: 'Show findings from this severity up (default: info)' },
+  'fail-on': { ...TEXT, choices: FAIL_LEVELS, describe: 'Exit with 1 from this severity up (default: error)' },
+  strict: { ...SWITCH, describe: 'Exit with 3 if anything is unchecked' },
+  ...IGNORE,
+};
+
+const SOURCES: Command['flags'] = {
+  'Files and versions:': {
+    filename: { ...LIST, alias: 'f', describe: 'Read a file, a directory or - instead of a cluster' },
+    recursive: { ...SWITCH, alias: 'R', describe: 'Also read the directories in a directory' },
+    live: { ...SWITCH, describe: 'With -f: take references, nodes and admission from the cluster' },
+    'kube-version': { ...TEXT, describe: 'Assume this kubelet, such as 1.30' },
+    'feature-gates': { ...LIST, describe: 'Assume these gates: A=true,B=false' },
+  },
+  'The debug pod, which can read every file on its node:': {
+    probe: { ...TEXT, choices: PROBE_MODES, describe: 'When to look at nodes (default: auto)' },
+    'probe-image': { ...TEXT, describe: `Its image (default: ${DEFAULTS.image})` },
+    'probe-namespace': { ...TEXT, describe: 'Its namespace (default: the one examined)' },
+    'probe-timeout': { ...TEXT, describe: `How long to wait for it (default: ${DEFAULTS.probeTimeout})` },
+    'max-nodes': { ...TEXT, describe: `The most nodes to probe (default: ${DEFAULTS.maxNodes})` },
+    'print-probe': { ...SWITCH, describe: 'Print the debug pods, and create none' },
+  },
+  "The cluster (all of kubectl's flags work):": CONNECTION_FLAGS,
+};
+
+const commands = {
+  explain: {
+    summary: 'Show what a pod really has mounted, why, and what to change',
+    usage: 'explain TARGET... [-l SELECTOR] [-c CONTAINER] [--path PATH]',
+    examples: [
+      ['explain web-0', 'One pod'],
+      ['explain deploy/web -n prod', "A workload's pods"],
+      ['explain web-0 --path /data/db', "Why can't it write there?"],
+      ['explain -f app.yaml --kube-version 1.30', 'A manifest, with no cluster'],
+    ],
+    flags: {
+      'What to explain:': {
+        ...SELECTOR,
+        ...CONTAINER,
+        path: { ...TEXT, describe: 'Follow a write to this path, check by check' },
+      },
+      'The report:': REPORT,
+      ...SOURCES,
+    },
+  },
+  audit: {
+    summary: "List where a namespace's mounts differ from what was declared",
+    usage: 'audit [NAMESPACE | -n NAMESPACE | -A] [-l SELECTOR]',
+    examples: [
+      ['audit prod', 'One namespace'],
+      ['audit -A --probe=never', 'Every namespace, with reads alone'],
+      ['audit -R -f deploy/ -o sarif', 'Manifests, in CI'],
+    ],
+    flags: {
+      'What to audit:': { 'all-namespaces': { ...SWITCH, alias: 'A', describe: 'Every namespace' }, ...SELECTOR },
+      'The report:': REPORT,
+      ...SOURCES,
+    },
+  },
+  fix: {
+    summary: 'Print a patch that mends the findings; nothing is applied',
+    usage: 'fix TARGET [--rule RULE] [-c CONTAINER]',
+    examples: [
+      ['fix deploy/web > patch.yaml', 'Save a patch for kubectl patch --patch-file'],
+      ['fix -f app.yaml --rule decimal-mode', "Mend one rule's findings in a manifest"],
+    ],
+    flags: {
+      'What to mend:': {
+        rule: { ...LIST, describe: 'Only the findings of this rule, even those of severity info' },
+        ...CONTAINER,
+        ...SELECTOR,
+        ...IGNORE,
+        'copy-image': { ...TEXT, describe: `The image that copies files to an emptyDir (default: ${DEFAULTS.image})` },
+      },
+      ...SOURCES,
+    },
+  },
+  rules: {
+    summary: "List the rules, or show one rule's symptom, cause and fix",
+    usage: 'rules [RULE]',
+    examples: [['rules hostpath-missing', 'One rule']],
+    flags: {
+      'Options:': {
+        output: { ...TEXT, alias: 'o', choices: RULE_FORMATS, describe: 'The format' },
+        ...Object.fromEntries(
+          Object.entries(CONNECTION_FLAGS).map(([name, flag]) => [name, { ...flag, hidden: true }]),
+        ),
+      },
+    },
+  },
+} satisfies Record<string, Command>;
+
+export type CommandName = keyof typeof commands;
+export const COMMANDS: Readonly<Record<CommandName, Command>> = commands;
+export const COMMAND_NAMES = Object.keys(commands) as CommandName[];
+
+export function isCommandName(word: string | undefined): word is CommandName {
+  return word !== undefined && Object.hasOwn(commands, word);
+}
+
+/** The flags of one command, or of all. */
+export function flagsOf(name?: CommandName): Flags {
+  const groups = (name ? [name] : COMMAND_NAMES).flatMap((each) => Object.values(COMMANDS[each].flags));
+  return {
+    ...Object.fromEntries(groups.flatMap((flags) => Object.entries(flags))),
+    help: { ...SWITCH, alias: 'h' },
+    version: SWITCH,
+  };
+}
+
+export function seeHelp(name?: CommandName): string {
+  return `see ${[COMMAND, name, '--help'].filter(Boolean).join(' ')}`;
+}

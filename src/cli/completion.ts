@@ -1,0 +1,109 @@
+import type { KubernetesObject, V1Pod } from '@kubernetes/client-node';
+import { readResource } from '../cluster/resources.ts';
+import { selectTargets } from '../cluster/select-targets.ts';
+import { apiPath, type ApiClient } from '../connection/client.ts';
+import { Facts } from '../model/facts.ts';
+import { GATE_NAMES } from '../model/gates.ts';
+import { isDebugPod } from '../model/intake.ts';
+import { containersOf } from '../model/spec.ts';
+import { WORKLOAD_KIND_NAMES } from '../model/workload-kinds.ts';
+import { RULES } from '../rules/all.ts';
+import type { Cleanup } from '../shared/cleanup.ts';
+import { unique } from '../shared/collections.ts';
+import { printable } from '../shared/text.ts';
+import { COMMAND_NAMES, flagsOf, isCommandName } from './commands.ts';
+import { Options } from './request.ts';
+import { Session } from './session.ts';
+import { kindNamed, parseTargets } from './targets.ts';
+import type { Io } from './terminal.ts';
+import { tokenize } from './tokens.ts';
+
+/** The last line of the answer tells the shell whether to offer file names too. */
+const OFFER_FILES = ':0';
+const NO_FILES = ':4';
+const FILE_FLAGS = ['filename', 'kubeconfig', 'client-certificate', 'client-key', 'certificate-authority', 'cache-dir'];
+const PATIENCE = '3s';
+
+/** Answers kubectl's completion: `args` are the words so far, the last being the one under the cursor. */
+export async function complete(args: readonly string[], io: Io, cleanup: Cleanup): Promise<void> {
+  const current = args.at(-1) ?? '';
+  const known = flagsOf();
+  const { words, flags } = tokenize(args.slice(0, -1), known);
+  const values = Object.fromEntries(
+    flags.map(({ name, value }) => [
+      name,
+      known[name]?.array ? [value ?? ''] : known[name]?.type === 'boolean' ? value !== 'false' : value,
+    ]),
+  );
+  const last = flags.at(-1);
+  const [, attachedTo, attached] = /^--([\w-]+)=(.*)$/s.exec(current) ?? [];
+  const flag =
+    attachedTo ??
+    (last?.known && last.value === undefined && known[last.name]?.type !== 'boolean' ? last.name : undefined);
+  const prefix = attached ?? current;
+
+  const silent = { ...io, stderr: { write: () => true } };
+  const session = new Session(silent, new Options({ ...values, 'request-timeout': PATIENCE }, io.env), cleanup);
+  // A completion that fails has nothing to offer, and nowhere to say why.
+  const candidates = await candidatesFor({ words, flag, prefix, session }).catch(() => []);
+  await session.close();
+  const offered = unique(candidates).filter(
+    (candidate) => candidate.startsWith(prefix) && printable(candidate) === candidate,
+  );
+  io.stdout.write(`${[...offered, FILE_FLAGS.includes(flag ?? '') ? OFFER_FILES : NO_FILES].join('\n')}\n`);
+}
+
+interface Cursor {
+  readonly words: readonly string[];
+  /** The flag whose value is being typed. */
+  readonly flag: string | undefined;
+  readonly prefix: string;
+  readonly session: Session;
+}
+
+async function candidatesFor({ words: [first, ...words], flag, prefix, session }: Cursor): Promise<string[]> {
+  const command = isCommandName(first) ? first : undefined;
+  const flags = flagsOf(command);
+  const ruleIds = RULES.map(({ id }) => id);
+  if (flag === 'rule' || flag === 'ignore') return ruleIds;
+  if (flag === 'feature-gates') return GATE_NAMES.flatMap((name) => [`${name}=true`, `${name}=false`]);
+  if (flag === 'namespace' || flag === 'probe-namespace') return namespaces(await session.connect());
+  if (flag === 'container') return containers(await session.connect(), words);
+  if (flag !== undefined) return flags[flag]?.choices?.map(String) ?? [];
+  if (prefix.startsWith('-')) return Object.entries(flags).flatMap(([name, { hidden }]) => (hidden ? [] : `--${name}`));
+  if (!command) return first === undefined ? COMMAND_NAMES : [];
+  if (command === 'rules') return words.length === 0 ? ruleIds : [];
+  if (session.options.list('filename').length > 0) return [];
+  return command === 'audit' ? namespaces(await session.connect()) : targets(await session.connect(), words, prefix);
+}
+
+async function namesAt(client: ApiClient, path: string): Promise<string[]> {
+  const names: string[] = [];
+  const keep = (page: KubernetesObject[]): number =>
+    names.push(...page.filter((item) => !isDebugPod(item as V1Pod)).map(({ metadata }) => metadata?.name ?? ''));
+  await client.list(path, keep, { metadataOnly: true });
+  return names;
+}
+
+function namespaces(client: ApiClient): Promise<string[]> {
+  return namesAt(client, apiPath('v1', undefined, 'namespaces'));
+}
+
+async function targets(client: ApiClient, words: readonly string[], prefix: string): Promise<string[]> {
+  const [, typedKind] = /^([^/]+)\//.exec(prefix) ?? [];
+  const kind = WORKLOAD_KIND_NAMES.find((each) => each === kindNamed(typedKind ?? words[0] ?? ''));
+  const names = await (kind
+    ? readResource(kind, client.namespace, undefined, (path) => namesAt(client, path))
+    : namesAt(client, apiPath('v1', client.namespace, 'pods')));
+  return names.map((name) => (typedKind ? `${typedKind}/${name}` : name));
+}
+
+async function containers(client: ApiClient, words: readonly string[]): Promise<string[]> {
+  if (words.length === 0) return [];
+  const { subjects } = await selectTargets(
+    client,
+    { targets: parseTargets(words), allNamespaces: false, audit: false },
+    new Facts(),
+  );
+  return subjects.flatMap(({ shape }) => containersOf(shape.spec).map(({ container }) => container.name));
+}

@@ -1,0 +1,56 @@
+import { hasPatch, planFix } from '../fix/plan.ts';
+import { renderFix } from '../render/patch.ts';
+import { shortWorkload } from '../render/view.ts';
+import type { Request } from '../run/request.ts';
+import { run } from '../run/run.ts';
+import { groupBy } from '../shared/collections.ts';
+import { UserError } from '../shared/errors.ts';
+import { listOf } from '../shared/text.ts';
+import { renderUnchecked } from '../render/footer.ts';
+import { DEFAULTS } from './commands.ts';
+import { EXIT } from './exit-codes.ts';
+import { requireRule } from './request.ts';
+import type { Session } from './session.ts';
+import { widthOf } from './terminal.ts';
+
+export async function fixCommand(request: Request, session: Session): Promise<number> {
+  const { options, io } = session;
+  const rules = options
+    .list('rule')
+    .flatMap((list) => list.split(','))
+    .map(requireRule);
+  const copyImage = options.setting('copy-image').value ?? DEFAULTS.image;
+  const { diagnoses, refusals, report } = await run(request, session);
+  session.reportRefusals(refusals);
+  if (refusals.length > 0) return EXIT.couldNotRun;
+
+  const wanted = diagnoses.filter(({ rule, severity }) =>
+    rules.length > 0 ? rules.includes(rule) : severity !== 'info',
+  );
+  const byWorkload = groupBy(wanted, ({ pod: { shape, workload } }) =>
+    shape.planned ? shape : `${shape.namespace}/${workload.label}`,
+  );
+  const plans = [...byWorkload.values()].map((own) => ({
+    workload: own[0].pod.workload.label,
+    plan: planFix(own, { copyImage }),
+  }));
+  const patched = plans.filter(({ plan }) => hasPatch(plan));
+  if (patched.length > 1) {
+    throw new UserError(
+      `a patch is for one workload; name one of ${listOf(
+        patched.map(({ workload }) => shortWorkload(workload)),
+        8,
+      )}`,
+    );
+  }
+
+  const width = widthOf(io.stderr);
+  for (const plan of plans.length > 0 ? plans.map((each) => each.plan) : [planFix([], { copyImage })]) {
+    const { stdout, stderr } = renderFix(plan, { kubectlFlags: session.clusterFlags, width });
+    session.print(stdout);
+    io.stderr.write(stderr);
+  }
+  const unchecked = renderUnchecked(report, { ...session.view, width, colour: false }, false);
+  if (unchecked) io.stderr.write(`${unchecked}\n`);
+  return EXIT.ok;
+}

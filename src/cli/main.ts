@@ -1,0 +1,57 @@
+import { Cleanup } from '../shared/cleanup.ts';
+import { messageOf, UserError } from '../shared/errors.ts';
+import { BINARY_NAME, VERSION } from '../shared/plugin.ts';
+import { EXIT } from './exit-codes.ts';
+import { helpText, parseArguments } from './parse.ts';
+import { printProbeCommand, reportCommand } from './report-command.ts';
+import { Options, requestFor } from './request.ts';
+import { rulesCommand } from './rules-command.ts';
+import { Session } from './session.ts';
+import { StatusLine, widthOf, type Io } from './terminal.ts';
+
+/** Runs one command line, and returns the exit code. It never throws. */
+export async function main(args: readonly string[], io: Io, cleanup = new Cleanup()): Promise<number> {
+  try {
+    if (args[0] !== '__complete') return await dispatch(args, io, cleanup);
+    const { complete } = await import('./completion.ts');
+    await complete(args.slice(1), io, cleanup);
+    return EXIT.ok;
+  } catch (error) {
+    reportFailure(error, io);
+    return EXIT.couldNotRun;
+  }
+}
+
+export function reportFailure(error: unknown, io: Io): void {
+  const isOurFault = !(error instanceof UserError);
+  const status = new StatusLine(io);
+  status.notice(
+    `error: ${messageOf(error)}${isOurFault ? ` (a bug in ${BINARY_NAME} ${VERSION}; KUBECTL_MOUNTS_DEBUG=1 shows where)` : ''}`,
+  );
+  if (io.env.KUBECTL_MOUNTS_DEBUG && error instanceof Error)
+    error.stack?.split('\n').forEach((line) => status.notice(line));
+}
+
+async function dispatch(args: readonly string[], io: Io, cleanup: Cleanup): Promise<number> {
+  const invocation = parseArguments(args);
+  if (invocation.action === 'help' || invocation.action === 'version') {
+    const text =
+      invocation.action === 'help'
+        ? await helpText(invocation.topic, widthOf(io.stdout))
+        : `${BINARY_NAME} v${VERSION}`;
+    io.stdout.write(`${text}\n`);
+    return EXIT.ok;
+  }
+  const { action, words, values } = invocation;
+  const session = new Session(io, new Options(values, io.env), cleanup);
+  try {
+    if (action === 'rules') return await rulesCommand(words, session);
+    const request = requestFor(action, words, session.options, session.status);
+    if (session.options.has('print-probe')) return await printProbeCommand(request, session);
+    if (action !== 'fix') return await reportCommand(request, session);
+    const { fixCommand } = await import('./fix-command.ts');
+    return await fixCommand(request, session);
+  } finally {
+    await session.close();
+  }
+}

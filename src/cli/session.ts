@@ -1,0 +1,87 @@
+import type { ApiClient } from '../connection/client.ts';
+import type { ConnectionFlags } from '../connection/flags.ts';
+import type { Refusal } from '../manifests/manifest.ts';
+import type { View } from '../render/view.ts';
+import type { Services } from '../run/request.ts';
+import type { Cleanup } from '../shared/cleanup.ts';
+import { plural } from '../shared/text.ts';
+import type { Options } from './request.ts';
+import { StatusLine, takesColour, widthOf, type Io } from './terminal.ts';
+
+/** These say which cluster is meant. Credentials are never repeated. */
+const CLUSTER_FLAGS = ['kubeconfig', 'context', 'cluster', 'user', 'as'];
+const MODEL_FLAGS = ['kube-version', 'feature-gates', 'probe', 'probe-namespace', 'probe-image'];
+
+/** One command's streams, options and connection. */
+export class Session implements Services {
+  readonly io: Io;
+  readonly options: Options;
+  readonly cleanup: Cleanup;
+  readonly status: StatusLine;
+  #client: ApiClient | undefined;
+
+  constructor(io: Io, options: Options, cleanup: Cleanup) {
+    this.io = io;
+    this.options = options;
+    this.cleanup = cleanup;
+    this.status = new StatusLine(io);
+  }
+
+  get stdin(): AsyncIterable<Uint8Array> {
+    return this.io.stdin;
+  }
+
+  async connect(): Promise<ApiClient> {
+    const { connect } = await import('../connection/connect.ts');
+    this.#client = await connect(this.options.values as ConnectionFlags, { env: this.io.env, status: this.status });
+    return this.#client;
+  }
+
+  get clusterFlags(): string[] {
+    return this.#repeat(CLUSTER_FLAGS);
+  }
+
+  get view(): View {
+    const { options, io } = this;
+    const inputs = options.list('filename');
+    const switches = [...(options.has('recursive') ? ['-R'] : []), ...(options.has('live') ? ['--live'] : [])];
+    return {
+      width: widthOf(io.stdout),
+      colour: takesColour(io.stdout, io.env),
+      wide: options.text('output') === 'wide',
+      sourceFlags: [
+        ...inputs.flatMap((input) => ['-f', input]),
+        ...switches,
+        ...this.#repeat(MODEL_FLAGS),
+        ...this.clusterFlags,
+      ],
+      fromFiles: inputs.length > 0,
+    };
+  }
+
+  print(text: string): void {
+    this.status.progress('');
+    this.io.stdout.write(text);
+  }
+
+  reportRefusals(refusals: readonly Refusal[]): void {
+    for (const { file, line, column, message } of refusals) {
+      this.status.notice(`error: ${[file, line, column].filter((part) => part !== undefined).join(':')}: ${message}`);
+    }
+  }
+
+  /** Deletes what is left of the debug pods before the connection goes. */
+  async close(): Promise<void> {
+    await this.cleanup.run();
+    this.status.progress('');
+    if (this.#client && Number(this.options.text('v')) >= 1)
+      this.status.notice(plural(this.#client.requestCount, 'request'));
+    this.#client?.close();
+  }
+
+  #repeat(names: readonly string[]): string[] {
+    return names.flatMap((name) =>
+      [this.options.text(name) ?? [], this.options.list(name)].flat().map((value) => `--${name}=${value}`),
+    );
+  }
+}

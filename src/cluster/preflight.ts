@@ -1,0 +1,60 @@
+import type { V1Node } from '@kubernetes/client-node';
+import { apiPath, type ApiClient } from '../connection/client.ts';
+import { known, valueOf, type Fact } from '../model/fact.ts';
+import type { Facts } from '../model/facts.ts';
+import { Intake, type Template } from '../model/intake.ts';
+import { reduceObject, type NodeInfo } from '../model/objects.ts';
+import type { Presets } from '../model/preset-effect.ts';
+import type { Selection } from '../model/selection.ts';
+import { nodeMatches } from '../model/selector.ts';
+import type { Subject } from '../model/subject.ts';
+import { uniqueBy } from '../shared/collections.ts';
+import { forEachLimited } from '../shared/concurrency.ts';
+import { dryRun } from './admission.ts';
+import { refusalAsFact } from './resources.ts';
+
+const PARALLEL_DRY_RUNS = 4;
+
+/**
+ * Templates as the cluster would admit them, each on the nodes that it could run on: on every one where nodes
+ * will be probed, and otherwise on one of each sort.
+ */
+export async function preflight(
+  client: ApiClient,
+  templates: readonly Template[],
+  { facts, presets, everyNode }: { facts: Facts; presets: Fact<Presets>; everyNode: boolean },
+): Promise<Selection> {
+  const nodes = await listNodes(client, facts);
+  const intake = new Intake(presets);
+  const placed = new Map<Template, Subject[]>();
+  await forEachLimited(templates, PARALLEL_DRY_RUNS, async (template) => {
+    const outcome = await dryRun(client, template);
+    const subject = intake.template(template, outcome);
+    const spec = (outcome?.state === 'admitted' && outcome.pod.spec) || template.spec;
+    const windows = subject.shape.spec.os?.name === 'windows';
+    const matching = (valueOf(nodes) ?? []).filter(
+      (node) => nodeMatches(spec, node) && (node.windows === windows || spec.nodeName),
+    );
+    const chosen = everyNode
+      ? matching
+      : uniqueBy(matching, (node) => [node.kubeletVersion, node.runtime, ...node.recursiveHandlers].join());
+    placed.set(template, chosen.length > 0 ? chosen.map(({ name }) => ({ ...subject, node: name })) : [subject]);
+  });
+  return {
+    subjects: templates.flatMap((template) => placed.get(template) ?? []),
+    gaps: nodes.state === 'unknown' ? [{ what: 'the nodes that the pods could run on', cause: nodes }] : [],
+  };
+}
+
+async function listNodes(client: ApiClient, facts: Facts): Promise<Fact<NodeInfo[]>> {
+  const nodes: NodeInfo[] = [];
+  try {
+    await client.list<V1Node>(apiPath('v1', undefined, 'nodes'), (page) =>
+      nodes.push(...page.map((node) => reduceObject('Node', node))),
+    );
+  } catch (error) {
+    return refusalAsFact(error, 'list nodes');
+  }
+  for (const node of nodes) facts.set({ kind: 'Node', name: node.name, namespace: '' }, known(node));
+  return known(nodes);
+}

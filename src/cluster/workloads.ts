@@ -1,0 +1,37 @@
+import { apiPath, isApiError, type ApiClient } from '../connection/client.ts';
+import { known } from '../model/fact.ts';
+import type { Facts } from '../model/facts.ts';
+import type { Template } from '../model/intake.ts';
+import { IGNORE_ANNOTATION } from '../model/metadata.ts';
+import { podTemplateOf, workloadInfo, type WorkloadInfo, type WorkloadObject } from '../model/workload-info.ts';
+import { WORKLOAD_KINDS, type WorkloadKind } from '../model/workload-kinds.ts';
+import { UserError } from '../shared/errors.ts';
+
+export function remember(facts: Facts, kind: WorkloadKind, workload: WorkloadObject): WorkloadInfo {
+  const info = workloadInfo(kind, workload);
+  facts.set({ kind, name: workload.metadata?.name ?? '', namespace: workload.metadata?.namespace ?? '' }, known(info));
+  return info;
+}
+
+export function templateOf(kind: WorkloadKind, workload: WorkloadObject): Template {
+  const { name = '', namespace = '', annotations } = workload.metadata ?? {};
+  const { metadata, spec = { containers: [] } } = podTemplateOf(workload) ?? {};
+  return {
+    namespace,
+    owner: { apiVersion: WORKLOAD_KINDS[kind].apiVersion, kind, name },
+    metadata,
+    spec,
+    claimTemplates: workload.spec?.volumeClaimTemplates,
+    ignore: annotations?.[IGNORE_ANNOTATION],
+  };
+}
+
+/** A namespace that does not exist looks like an empty one, so it is asked for when nothing was found. */
+export async function requireNamespace(client: ApiClient, namespace: string): Promise<void> {
+  await client
+    .get(apiPath('v1', undefined, 'namespaces', namespace), { metadataOnly: true })
+    .catch((error: unknown) => {
+      if (isApiError(error, 404)) throw new UserError(`namespace "${namespace}" not found in ${client.context}`);
+      if (!isApiError(error)) throw error;
+    });
+}

@@ -1,0 +1,135 @@
+import { valueOf } from '../model/fact.ts';
+import { IGNORE_ANNOTATION } from '../model/metadata.ts';
+import type { Pod } from '../model/pod.ts';
+import type { Selection } from '../model/selection.ts';
+import type { Subject } from '../model/subject.ts';
+import { findRule } from '../rules/all.ts';
+import type { Diagnosis, Gap, Severity } from '../rules/rule.ts';
+import { byKeys, getOrAdd } from '../shared/collections.ts';
+import { BINARY_NAME } from '../shared/plugin.ts';
+import { examine } from './examined.ts';
+import { findingKey, Findings } from './findings.ts';
+import { ignoresOf, isIgnored, type Ignore } from './ignore.ts';
+import type { Examined, NodeReport, Result } from './report.ts';
+import { Omissions } from './unchecked.ts';
+
+export interface ReportOptions {
+  /** Whether to list every mount of every pod. */
+  readonly detailed: boolean;
+  readonly container?: string;
+  readonly tracedPath?: string;
+  readonly ignores: readonly Ignore[];
+}
+
+export class ReportBuilder {
+  /** What the user should be told about the ignore annotations. */
+  readonly notices = new Set<string>();
+  readonly #options: ReportOptions;
+  readonly #findings = new Findings();
+  readonly #omissions = new Omissions();
+  readonly #ignored = new Set<string>();
+  readonly #nodes = new Map<string, NodeReport>();
+  readonly #examined: Examined[] = [];
+  readonly #plannedShapes = new Set<object>();
+  readonly #counts = { pods: 0, mounts: 0 };
+
+  constructor(options: ReportOptions, gaps: Selection['gaps']) {
+    this.#options = options;
+    for (const gap of gaps) this.#omissions.add(gap);
+  }
+
+  /** Adds the results of one pod for all the subjects that it stands for. Returns the diagnoses that count. */
+  add(
+    pod: Pod,
+    subjects: readonly Subject[],
+    results: { diagnoses: readonly Diagnosis[]; gaps: readonly Gap[] },
+  ): Diagnosis[] {
+    const { container: only, detailed, tracedPath } = this.#options;
+    const { shape, workload } = pod;
+    const containers = pod.containers.filter(({ name }) => only === undefined || name === only);
+    if (only !== undefined && containers.length === 0) return [];
+    const ignores = [...this.#options.ignores, ...this.#annotatedIgnores(pod)];
+    const inFocus = ({ container }: { container?: string }): boolean =>
+      only === undefined || container === undefined || container === only;
+
+    const counted = results.diagnoses.filter(inFocus).filter((diagnosis) => {
+      if (!isIgnored(ignores, diagnosis)) return true;
+      this.#ignored.add(findingKey(diagnosis));
+      return false;
+    });
+    for (const diagnosis of counted) this.#findings.add(diagnosis, subjects);
+
+    const node = subjects.every((subject) => subject.node === pod.subject.node) ? pod.subject.node : null;
+    for (const { rule, what, cause } of results.gaps.filter((gap) => inFocus(gap) && !isIgnored(ignores, gap))) {
+      const ofNode = cause === pod.observation && cause.reason !== 'probe-off';
+      const where = { namespace: shape.namespace, workload: workload.label };
+      for (const each of ofNode ? subjects : [{ node }])
+        this.#omissions.add({ what, cause, rule: rule.id, ...where, node: each.node, ofNode });
+    }
+
+    if (detailed) this.#examined.push(examine(pod, containers, tracedPath));
+    // A template that is tried on several nodes is still one pod.
+    if (!this.#plannedShapes.has(shape)) {
+      const count = shape.planned ? 1 : subjects.length;
+      this.#counts.pods += count;
+      this.#counts.mounts += count * containers.reduce((sum, { mounts }) => sum + mounts.length, 0);
+    }
+    if (shape.planned) this.#plannedShapes.add(shape);
+    this.#addNodes(pod, subjects);
+    return counted;
+  }
+
+  finish(): Result {
+    const { findings, sourceLines } = this.#findings.finish();
+    const unchecked = this.#omissions.finish();
+    const examined = this.#examined.toSorted(
+      byKeys(
+        (e) => e.namespace,
+        (e) => e.workload,
+        (e) => e.pod,
+        (e) => e.node,
+      ),
+    );
+    const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
+    const severities = { error: count('error'), warning: count('warning'), info: count('info') };
+    return {
+      report: {
+        apiVersion: `${BINARY_NAME}/v1`,
+        kind: 'Report',
+        summary: { ...this.#counts, ...severities, unchecked: unchecked.length, ignored: this.#ignored.size },
+        nodes: [...this.#nodes.values()].sort(byKeys(({ name }) => name)),
+        mounts: examined.flatMap(({ mounts }) => mounts),
+        paths: examined.flatMap(({ paths }) => paths),
+        findings,
+        unchecked,
+      },
+      examined,
+      sourceLines,
+    };
+  }
+
+  #annotatedIgnores(pod: Pod): Ignore[] {
+    const ignores = ignoresOf(pod);
+    for (const { rule } of ignores) {
+      if (!findRule(rule))
+        this.notices.add(`${IGNORE_ANNOTATION} on ${pod.workload.label} names "${rule}", which is no rule`);
+    }
+    return ignores;
+  }
+
+  #addNodes({ kubelet, facts }: Pod, subjects: readonly Subject[]): void {
+    for (const { node: name } of subjects) {
+      if (name === undefined) continue;
+      const { gates } = getOrAdd(this.#nodes, name, () => {
+        const node = valueOf(facts.peek('Node', name));
+        return {
+          name,
+          kubeletVersion: node?.kubeletVersion || undefined,
+          runtime: node?.runtime || undefined,
+          gates: {},
+        };
+      });
+      for (const [gate, { enabled, from }] of kubelet.gatesThatMattered) gates[gate] = { enabled, from };
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import { obstacleToFixing } from '../fix/obstacle.ts';
+import type { Shape, Subject } from '../model/subject.ts';
+import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
+import { byKeys, getOrAdd, memoize, unique } from '../shared/collections.ts';
+import { helpOf } from './help.ts';
+import type { Finding } from './report.ts';
+
+interface Shared {
+  readonly finding: Omit<Finding, 'pods' | 'nodes'>;
+  readonly sourceLine?: string;
+  readonly groups: (readonly Subject[])[];
+}
+
+let shapesSeen = 0;
+const numberOf = memoize((_: Shape) => shapesSeen++);
+
+/** Equal for the same finding on two replicas. */
+export function findingKey({ rule, severity, pod, container, path, message, actual, onNode }: Diagnosis): string {
+  const { shape, workload } = pod;
+  // Two files may define one workload, each in its own way.
+  const template = shape.planned ? numberOf(shape) : '';
+  return [rule.id, severity, shape.namespace, workload.label, container, path, message, actual, onNode, template].join(
+    '\0',
+  );
+}
+
+/** Gathers diagnoses into findings that replicas share. It keeps nothing of a pod's model. */
+export class Findings {
+  readonly #shared = new Map<string, Shared>();
+
+  add(diagnosis: Diagnosis, subjects: readonly Subject[]): void {
+    const { groups } = getOrAdd(this.#shared, findingKey(diagnosis), () => describe(diagnosis));
+    if (!diagnosis.podless && !groups.includes(subjects)) groups.push(subjects);
+  }
+
+  /** The worst first, and then by place. */
+  finish(): { findings: Finding[]; sourceLines: Map<Finding, string> } {
+    const sourceLines = new Map<Finding, string>();
+    const findings = [...this.#shared.values()].map(({ finding: shared, sourceLine, groups }) => {
+      const subjects = groups.flat();
+      const nodes = unique(subjects.map(({ node }) => node)).sort();
+      const { rule, severity, fixable, namespace, workload, ...rest } = shared;
+      const pods = unique(subjects.map(({ name }) => name)).sort();
+      const help = helpOf({ help: shared.help, onNode: shared.nodeCommand }, nodes);
+      const finding: Finding = { rule, severity, fixable, namespace, workload, pods, nodes, ...rest, help };
+      if (sourceLine !== undefined) sourceLines.set(finding, sourceLine);
+      return finding;
+    });
+    const order = byKeys<Finding>(
+      ({ severity }) => SEVERITIES.indexOf(severity),
+      ({ namespace }) => namespace,
+      ({ workload }) => workload,
+      ({ container }) => container,
+      ({ rule }) => rule,
+      ({ path }) => path,
+      ({ nodes }) => nodes[0],
+      ({ message }) => message,
+    );
+    return { findings: findings.sort(order), sourceLines };
+  }
+}
+
+function describe(diagnosis: Diagnosis): Shared {
+  const {
+    rule,
+    severity,
+    pod,
+    container,
+    volume,
+    path,
+    declared,
+    actual,
+    message,
+    help,
+    onNode,
+    field = [],
+  } = diagnosis;
+  const { origin } = pod.subject;
+  const location = origin?.locate(field);
+  return {
+    finding: {
+      rule: rule.id,
+      severity,
+      fixable: obstacleToFixing(diagnosis) === undefined,
+      namespace: pod.shape.namespace,
+      workload: pod.workload.label,
+      container,
+      volume,
+      path,
+      declared,
+      actual,
+      message,
+      notes: unique((diagnosis.notes ?? []).map((note) => note || undefined)),
+      help,
+      nodeCommand: onNode,
+      location,
+    },
+    sourceLine: location && origin?.sourceLine(location),
+    groups: [],
+  };
+}

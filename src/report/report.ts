@@ -1,0 +1,131 @@
+import type { UncheckedReason } from '../model/fact.ts';
+import type { Location } from '../model/field.ts';
+import type { ReadOnlyCause } from '../model/mode.ts';
+import type { FileKind } from '../model/observation.ts';
+import type { Verdict } from '../model/permission.ts';
+import type { ContainerType } from '../model/spec.ts';
+import type { Check } from '../model/trace.ts';
+import type { Severity } from '../rules/rule.ts';
+
+/** What `-o json` prints. Scripts depend on it: fields are added, and never changed or removed. */
+export interface Report {
+  readonly apiVersion: string;
+  readonly kind: 'Report';
+  readonly summary: Summary;
+  readonly nodes: readonly NodeReport[];
+  readonly mounts: readonly MountReport[];
+  readonly paths: readonly PathReport[];
+  readonly findings: readonly Finding[];
+  readonly unchecked: readonly Unchecked[];
+}
+
+export type Summary = Readonly<Record<'pods' | 'mounts' | Severity | 'unchecked' | 'ignored', number>>;
+
+export interface NodeReport {
+  readonly name: string;
+  readonly kubeletVersion?: string;
+  readonly runtime?: string;
+  readonly gates: Record<string, { readonly enabled: boolean; readonly from: 'flag' | 'kubelet' | 'default' }>;
+}
+
+export interface Place {
+  readonly namespace: string;
+  readonly workload: string;
+  readonly pod?: string;
+  readonly node?: string;
+}
+
+export interface MountReport extends Place {
+  readonly container: string;
+  readonly containerType: ContainerType;
+  readonly volume: string;
+  readonly volumeType: string;
+  readonly claim?: string;
+  readonly persistentVolume?: string;
+  readonly sourceType?: string;
+  readonly mountPath: string;
+  readonly subPath?: string;
+  readonly subPathExpr?: string;
+  readonly propagation: string;
+  readonly recursiveReadOnly?: 'Enabled' | 'Disabled' | 'unknown';
+  readonly declared: 'rw' | 'ro';
+  readonly effective: 'rw' | 'ro' | 'unknown';
+  readonly basis: 'observed' | 'derived';
+  readonly cause?: ReadOnlyCause;
+  readonly canRead: Verdict;
+  readonly canWrite: Verdict;
+  readonly hostPath?: HostPathReport;
+}
+
+export interface HostPathReport {
+  readonly path: string;
+  readonly type?: string;
+  readonly found: Exclude<FileKind, 'symlink'> | 'missing' | 'unknown';
+  readonly linkTarget?: string;
+  readonly mode?: string;
+  readonly uid?: number;
+  readonly gid?: number;
+  readonly label?: string;
+}
+
+export interface PathReport extends Place {
+  readonly container: string;
+  readonly path: string;
+  readonly resolvedPath: string;
+  readonly volume?: string;
+  readonly mountPath?: string;
+  readonly nodePath?: string;
+  readonly user: string;
+  readonly canWrite: Verdict;
+  readonly checks: readonly Check[];
+}
+
+export interface Finding {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly fixable: boolean;
+  readonly namespace: string;
+  readonly workload: string;
+  readonly pods: readonly string[];
+  readonly nodes: readonly string[];
+  readonly container?: string;
+  readonly volume?: string;
+  readonly path?: string;
+  readonly declared?: string;
+  readonly actual: string;
+  readonly message: string;
+  readonly notes: readonly string[];
+  readonly help?: string;
+  /** The command in `help`, where that is one to run on the nodes. */
+  readonly nodeCommand?: string;
+  readonly location?: Location;
+}
+
+export interface Unchecked {
+  readonly reason: UncheckedReason;
+  readonly rules: readonly string[];
+  readonly namespace?: string;
+  readonly workload?: string;
+  readonly node?: string;
+  readonly what: string;
+  readonly why: string;
+}
+
+/** One pod or template, as `explain` shows it. */
+export interface Examined extends Place {
+  readonly kubelet: string;
+  readonly runtime?: string;
+  /** Whether the kubelet's version is assumed, and not its node's. */
+  readonly assumed: boolean;
+  readonly planned: boolean;
+  readonly location?: Location;
+  readonly mounts: readonly MountReport[];
+  readonly paths: readonly PathReport[];
+}
+
+/** A report, with what only people are shown. */
+export interface Result {
+  readonly report: Report;
+  readonly examined: readonly Examined[];
+  readonly sourceLines: ReadonlyMap<Finding, string>;
+}

@@ -1,0 +1,62 @@
+import { ClusterFacts } from '../cluster/facts.ts';
+import { preflight } from '../cluster/preflight.ts';
+import { selectAll } from '../cluster/select-all.ts';
+import { selectTargets } from '../cluster/select-targets.ts';
+import type { ApiClient } from '../connection/client.ts';
+import { FileFacts } from '../files/facts.ts';
+import { presetsIn, selectFromFiles } from '../files/select.ts';
+import type { Refusal } from '../manifests/manifest.ts';
+import { known } from '../model/fact.ts';
+import type { Facts, FactSource } from '../model/facts.ts';
+import { NEWEST_KUBELET } from '../model/gates.ts';
+import { Intake } from '../model/intake.ts';
+import type { Selection } from '../model/selection.ts';
+import { groupBy } from '../shared/collections.ts';
+import type { FileOptions, Request, Services } from './request.ts';
+
+/** The pods to examine, and where to learn more. */
+export interface Source extends Selection {
+  readonly factSource: FactSource;
+  readonly client?: ApiClient;
+  readonly refusals: readonly Refusal[];
+}
+
+export async function openSource(request: Request, services: Services, facts: Facts): Promise<Source> {
+  const { scope, files } = request;
+  if (files) return openFiles(files, request, services, facts);
+  const client = await services.connect();
+  const selection = scope.audit
+    ? await selectAll(client, scope, facts, services.status)
+    : await selectTargets(client, scope, facts);
+  return { ...selection, factSource: new ClusterFacts(client, scope.allNamespaces), client, refusals: [] };
+}
+
+async function openFiles(
+  files: FileOptions,
+  { scope, assumptions, probe }: Request,
+  services: Services,
+  facts: Facts,
+): Promise<Source> {
+  const { readManifests } = await import('../manifests/read.ts');
+  const { manifests, refusals } = await readManifests(files.inputs, {
+    recursive: files.recursive,
+    stdin: services.stdin,
+  });
+  const client = files.live ? await services.connect() : undefined;
+  const namespace = scope.namespace ?? client?.namespace ?? 'default';
+  const factSource = new FileFacts(manifests, namespace, client && new ClusterFacts(client, false));
+  const { pods, templates } = selectFromFiles(manifests, scope, namespace, refusals.length > 0);
+
+  const presets = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);
+  const intake = new Intake(presets);
+  const saved = pods.map(({ pod, namespace: space, origin }) => intake.pod(pod, space, origin));
+  if (!client && scope.targets.length === 0 && !scope.selector) {
+    for (const [space, subjects] of groupBy(saved, ({ shape }) => shape.namespace)) {
+      facts.set({ kind: 'namespacePods', name: '', namespace: space }, known(subjects));
+    }
+  }
+  const planned = client
+    ? await preflight(client, templates, { facts, presets, everyNode: probe.mode === 'always' })
+    : { subjects: templates.map((template) => intake.template(template)), gaps: [] };
+  return { subjects: [...saved, ...planned.subjects], gaps: planned.gaps, factSource, client, refusals };
+}
