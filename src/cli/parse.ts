@@ -69,8 +69,7 @@ function spell({ name, typed, value, known: isFlag }: FlagToken, known: Flags, c
   }
   if (value === undefined) throw new UserError(`${typed} needs a value`);
   if (flag.choices) choose(typed, value, flag.choices.map(String));
-  // yargs takes a pair of quotes off, so the value's own are kept by adding one.
-  return `--${name}="${value}"`;
+  return `--${name}=${value}`;
 }
 
 export function choose<Choice extends string>(what: string, value: string, choices: readonly Choice[]): Choice {
