@@ -2,7 +2,7 @@ import { isModeKey } from '../fix/files.ts';
 import type { Patch } from '../fix/patch.ts';
 import { isRecord } from '../model/metadata.ts';
 import { octal, printable, unicodeEscape } from '../shared/text.ts';
-import { paragraph } from './text.ts';
+import { wrap } from './text.ts';
 
 /** YAML libraries write neither comments nor the octal of YAML 1.1, which is what kubectl reads. */
 
@@ -44,8 +44,7 @@ function scalar(key: string, value: unknown): string {
 
 function comment(text: string, indent: string, width: number): string[] {
   const prefix = `${indent}# `;
-  const lines = paragraph('', harmless(text), Math.max(width - prefix.length, 20)).split('\n');
-  return lines.filter(Boolean).map((line) => prefix + line);
+  return wrap(harmless(text), width - prefix.length).map((line) => prefix + line);
 }
 
 function harmless(text: string): string {

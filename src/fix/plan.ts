@@ -1,0 +1,63 @@
+import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
+import { containersOf } from '../model/spec.ts';
+import { byKeys, groupBy, unique } from '../shared/collections.ts';
+import { mend, REMEDY_ORDER } from './mend.ts';
+import { patchBetween, type Patch } from './patch.ts';
+import { withCopiers } from './remedies/copier.ts';
+import { unrevised, type Revision } from './revision.ts';
+import type { Target } from './target.ts';
+
+export interface FixPlan {
+  /** Undefined where there is nothing to apply. */
+  readonly change?: { readonly target: Target; readonly patch: Patch; readonly costs: readonly string[] };
+  readonly mended: readonly Diagnosis[];
+  readonly left: readonly Unmended[];
+}
+
+export interface Unmended {
+  readonly diagnosis: Diagnosis;
+  readonly nodes: string[];
+  readonly obstacle: string;
+}
+
+export function hasPatch(plan: FixPlan): boolean {
+  return plan.change !== undefined;
+}
+
+/** Composes the remedies of one workload's findings into one patch. */
+export function planFix(diagnoses: readonly Diagnosis[], options: { copyImage: string }): FixPlan {
+  const obstacles = new Map<Diagnosis, string>();
+  let target: Target | undefined;
+  let revision: Revision | undefined;
+  for (const diagnosis of diagnoses.toSorted(byKeys(remedyRank, startRank))) {
+    const outcome = mend(diagnosis, (own) => revision ?? unrevised((target = own).spec));
+    if (typeof outcome === 'string') obstacles.set(diagnosis, outcome);
+    else revision = outcome;
+  }
+
+  const mended: Diagnosis[] = [];
+  const left: Unmended[] = [];
+  const worstFirst = diagnoses.toSorted(byKeys(({ severity }) => SEVERITIES.indexOf(severity)));
+  for (const replicas of groupBy(worstFirst, findingKey).values()) {
+    const [diagnosis] = replicas;
+    const obstacle = replicas.every((replica) => obstacles.has(replica)) && obstacles.get(diagnosis);
+    if (obstacle) left.push({ diagnosis, obstacle, nodes: unique(replicas.map(({ pod }) => pod.subject.node)).sort() });
+    else mended.push(diagnosis);
+  }
+  if (!target || !revision) return { mended, left };
+  const final = withCopiers(revision, options.copyImage);
+  const patch = patchBetween(target, final);
+  return { change: patch && { target, patch, costs: unique(final.costs) }, mended, left };
+}
+
+function remedyRank({ remedy }: Diagnosis): number {
+  return remedy ? REMEDY_ORDER.indexOf(remedy.kind) : -1;
+}
+
+function startRank({ pod, container }: Diagnosis): number {
+  return containersOf(pod.spec).findIndex((entry) => entry.container.name === container);
+}
+
+function findingKey({ rule, container, path, message, actual, onNode }: Diagnosis): string {
+  return JSON.stringify([rule.id, container, path, message, actual, onNode]);
+}
