@@ -53,7 +53,7 @@ export function patchBetween(
 }
 
 /** The entries for a list that is merged by `key`: one for each item that is new or differs. */
-function mergedList<T>(
+function mergedList<T extends object>(
   before: readonly T[] | undefined,
   after: readonly T[] | undefined,
   key: keyof T,
