@@ -58,7 +58,7 @@ export function mend(diagnosis: Diagnosis, revisionOf: (target: Target) => Revis
     case 'grant-read':
       return grantRead(revision, mount, target);
     case 'copy-to-empty-dir':
-      return requestCopy(revision, mount, diagnosis.severity !== 'info');
+      return requestCopy(revision, mount, diagnosis.severity !== 'info', target);
   }
 }
 

@@ -22,7 +22,8 @@ export function grantRead(revision: Revision, mount: Mount, target: Target): Out
   const { pod } = mount;
   if (pod.spec.securityContext?.fsGroup !== undefined) return 'the pod has an fsGroup already';
   const [now, then] = [target.spec, pod.spec].map((spec) => mayRead(unrevised(spec), mount));
-  if ((now === 'yes' && then !== 'yes') || hasOtherUser(mount, target)) return OUTDATED;
+  const hasGroup = target.spec.securityContext?.fsGroup !== undefined;
+  if (hasGroup || (now === 'yes' && then !== 'yes') || hasOtherUser(mount, target)) return OUTDATED;
   return withReadAccess(revision, mount);
 }
 

@@ -140,6 +140,6 @@ function costOfUser(owner: Container, source: V1Volume, revision: Revision): str
   if (!holdsSecret(source))
     return `${unknown} is writable by any user, which a few programs refuse; with runAsUser set, \`fix\` keeps the modes`;
   return mayBeRoot
-    ? `${unknown} belongs to root and keeps its modes; if the image has another user, set runAsUser and run \`fix\` again`
+    ? `${unknown} belongs to root and keeps its modes; if the image has another user, set runAsUser first and make a new patch`
     : undefined;
 }

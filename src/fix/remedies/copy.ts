@@ -4,12 +4,14 @@ import type { Container, Mount } from '../../model/pod.ts';
 import { isTokenVolume } from '../../model/spec.ts';
 import { filesShown, holdsSecret } from '../files.ts';
 import { failsToChangeOwnerOrMode } from '../logged-change.ts';
-import { mountIn, type Copy, type Outcome, type Revision } from '../revision.ts';
+import { mountIn, OUTDATED, unrevised, type Copy, type Outcome, type Revision } from '../revision.ts';
+import type { Target } from '../target.ts';
 import { keepReadable } from './access.ts';
 
 /** Notes that a mount is to show a writable copy. `meant` says that there is evidence of writing. */
-export function requestCopy(revision: Revision, mount: Mount, meant: boolean): Outcome {
+export function requestCopy(revision: Revision, mount: Mount, meant: boolean, target: Target): Outcome {
   const { container, volume } = mount;
+  if (wasRewritten(mount, target)) return OUTDATED;
   // What an init container writes is for those that come after it.
   const followers = meant && container.type === 'init' ? laterMounts(revision, mount) : [];
   for (const each of [mount, ...followers]) {
@@ -35,6 +37,13 @@ export function requestCopy(revision: Revision, mount: Mount, meant: boolean): O
     mounts: [...earlier, entryOf(mount, true), ...joining.map((each) => entryOf(each, false))],
   };
   return { ...readable, copies: [...revision.copies.filter((other) => other !== shared), copy] };
+}
+
+/** Whether the template has since dropped a sign of writing that the pod has. */
+function wasRewritten(mount: Mount, { spec }: Target): boolean {
+  const isOpen = (each: Target['spec']): boolean => filesShown(unrevised(each), mount).some(({ mode }) => mode & 0o002);
+  const readOnly = mountIn(spec, mount.container.name, mount.spec.mountPath)?.readOnly === true;
+  return (readOnly && mount.declared === 'rw') || (isOpen(mount.pod.spec) && !isOpen(spec));
 }
 
 function entryOf({ container, spec }: Mount, writes: boolean): Copy['mounts'][number] {
