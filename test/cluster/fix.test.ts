@@ -228,7 +228,13 @@ describe.concurrent('fix', () => {
     await s.started();
     await expect(s.shell('touch /data/new')).rejects.toThrow('Permission denied');
     await s.shows('sts/it', ['access-denied']);
-    expect((await s.fix('sts/it')).stderr).toContain('outlasts');
+    expect((await s.fix('sts/it')).stderr).toMatch(/scale\s+to\s+zero/);
+    await s.kubectl(['scale', 'sts/it', '--replicas=0']);
+    await eventually(async () => {
+      expect(await s.pods()).toEqual([]);
+      expect(await lab.onNode('cat /proc/self/mountinfo')).not.toContain(path);
+    });
+    await s.kubectl(['scale', 'sts/it', '--replicas=1']);
     await s.isMended('sts/it');
     expect(await s.shell('touch /data/new; cat /data/old')).toBe('kept');
   });

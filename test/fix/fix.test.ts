@@ -76,6 +76,12 @@ describe('a copy', () => {
     expect(sh('-ec', 'ls -A copy/files; cat copy/files/.env source/..1/.env')).toBe('.env\nold\nnew\nold\n');
   });
 
+  it('is made only for the container that -c names', async () => {
+    const containers = ['one', 'two'].map((name) => app([{ name: 'v', mountPath: '/v', ...WRITABLE }], { name }));
+    const { spec } = await fix(podWith(CONFIG, {}, { containers }), '-c', 'two');
+    expect(spec.containers.map(({ name }) => name)).toEqual(['two']);
+  });
+
   it('runs as some user other than root where runAsNonRoot has no uid', async () => {
     const { spec, said } = await fix(podWith(CONFIG, WRITABLE, { securityContext: { runAsNonRoot: true } }));
     expect(spec.initContainers[0].securityContext.runAsUser).toBe(65534);

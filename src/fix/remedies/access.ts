@@ -123,6 +123,6 @@ function costsOfFsGroup({ spec }: Revision, pod: Pod, group: number): (string | 
     handedOver !== '' &&
       `at each start the kubelet gives every file of volume ${handedOver} to group ${group} and lets that group write; this outlasts the pod, and is slow on a large volume`,
     local !== '' &&
-      `the kubelet hands over local volume ${local} only while no other pod has it mounted, so stop the old pods before the new ones start`,
+      `the kubelet hands over local volume ${local} only while no other pod has it mounted, which a rollout does not ensure; after patching, scale to zero, wait until the node has unmounted it, and scale up`,
   ];
 }
