@@ -129,9 +129,9 @@ export function isCommandName(word: string | undefined): word is CommandName {
   return word !== undefined && Object.hasOwn(commands, word);
 }
 
-/** The flags of one command, or of all. */
+/** The flags of one command, or of all, where the first command to have a flag defines it. */
 export function flagsOf(name?: CommandName): Flags {
-  const groups = (name ? [name] : COMMAND_NAMES).flatMap((each) => Object.values(COMMANDS[each].flags));
+  const groups = (name ? [name] : COMMAND_NAMES.toReversed()).flatMap((each) => Object.values(COMMANDS[each].flags));
   return {
     ...Object.fromEntries(groups.flatMap((flags) => Object.entries(flags))),
     help: { ...SWITCH, alias: 'h' },

@@ -16,7 +16,7 @@ import { Options } from './request.ts';
 import { Session } from './session.ts';
 import { kindNamed, parseTargets } from './targets.ts';
 import type { Io } from './terminal.ts';
-import { tokenize } from './tokens.ts';
+import { tokenize, valuesOf } from './tokens.ts';
 
 /** The last line of the answer tells the shell whether to offer file names too. */
 const OFFER_FILES = ':0';
@@ -29,18 +29,13 @@ export async function complete(args: readonly string[], io: Io, cleanup: Cleanup
   const current = args.at(-1) ?? '';
   const known = flagsOf();
   const { words, flags } = tokenize(args.slice(0, -1), known);
-  const values = Object.fromEntries(
-    flags.map(({ name, value }) => [
-      name,
-      known[name]?.array ? [value ?? ''] : known[name]?.type === 'boolean' ? value !== 'false' : value,
-    ]),
-  );
-  const last = flags.at(-1);
-  const [, attachedTo, attached] = /^--([\w-]+)=(.*)$/s.exec(current) ?? [];
-  const flag =
-    attachedTo ??
-    (last?.known && last.value === undefined && known[last.name]?.type !== 'boolean' ? last.name : undefined);
-  const prefix = attached ?? current;
+  const values = valuesOf(flags, known);
+  // After `--flag=`, the shell expects the value alone, and puts the flag back itself.
+  const attaching = /^-[\w-]+=/.test(current);
+  const last = attaching ? tokenize([current], known).flags.at(-1) : flags.at(-1);
+  const awaitsValue = last?.value === undefined && known[last?.name ?? '']?.type === 'string';
+  const flag = attaching || awaitsValue ? last?.name : undefined;
+  const prefix = attaching ? (last?.value ?? '') : current;
 
   const silent = { ...io, stderr: { write: () => true } };
   const session = new Session(silent, new Options({ ...values, 'request-timeout': PATIENCE }, io.env), cleanup);
@@ -65,15 +60,16 @@ async function candidatesFor({ words: [first, ...words], flag, prefix, session }
   const command = isCommandName(first) ? first : undefined;
   const flags = flagsOf(command);
   const ruleIds = RULES.map(({ id }) => id);
+  const fromFiles = session.options.list('filename').length > 0 && !session.options.has('live');
   if (flag === 'rule' || flag === 'ignore') return ruleIds;
   if (flag === 'feature-gates') return GATE_NAMES.flatMap((name) => [`${name}=true`, `${name}=false`]);
-  if (flag === 'namespace' || flag === 'probe-namespace') return namespaces(await session.connect());
-  if (flag === 'container') return containers(await session.connect(), words);
+  if (flag === 'namespace' || flag === 'probe-namespace') return fromFiles ? [] : namespaces(await session.connect());
+  if (flag === 'container') return fromFiles ? [] : containers(await session.connect(), words);
   if (flag !== undefined) return flags[flag]?.choices?.map(String) ?? [];
   if (prefix.startsWith('-')) return Object.entries(flags).flatMap(([name, { hidden }]) => (hidden ? [] : `--${name}`));
   if (!command) return first === undefined ? COMMAND_NAMES : [];
   if (command === 'rules') return words.length === 0 ? ruleIds : [];
-  if (session.options.list('filename').length > 0) return [];
+  if (fromFiles) return [];
   return command === 'audit' ? namespaces(await session.connect()) : targets(await session.connect(), words, prefix);
 }
 

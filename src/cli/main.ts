@@ -2,7 +2,7 @@ import { Cleanup } from '../shared/cleanup.ts';
 import { messageOf, UserError } from '../shared/errors.ts';
 import { BINARY_NAME, VERSION } from '../shared/plugin.ts';
 import { EXIT } from './exit-codes.ts';
-import { helpText, parseArguments } from './parse.ts';
+import { parseArguments } from './parse.ts';
 import { printProbeCommand, reportCommand } from './report-command.ts';
 import { Options, requestFor } from './request.ts';
 import { rulesCommand } from './rules-command.ts';
@@ -34,12 +34,13 @@ export function reportFailure(error: unknown, io: Io): void {
 
 async function dispatch(args: readonly string[], io: Io, cleanup: Cleanup): Promise<number> {
   const invocation = parseArguments(args);
-  if (invocation.action === 'help' || invocation.action === 'version') {
-    const text =
-      invocation.action === 'help'
-        ? await helpText(invocation.topic, widthOf(io.stdout))
-        : `${BINARY_NAME} v${VERSION}`;
-    io.stdout.write(`${text}\n`);
+  if (invocation.action === 'version') {
+    io.stdout.write(`${BINARY_NAME} v${VERSION}\n`);
+    return EXIT.ok;
+  }
+  if (invocation.action === 'help') {
+    const { helpText } = await import('./help.ts');
+    io.stdout.write(`${await helpText(invocation.topic, widthOf(io.stdout))}\n`);
     return EXIT.ok;
   }
   const { action, words, values } = invocation;

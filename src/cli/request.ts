@@ -12,8 +12,9 @@ import type { Status } from '../shared/status.ts';
 import { nearMisses } from '../shared/text.ts';
 import { parseAssumptions } from './assumptions.ts';
 import { DEFAULTS } from './commands.ts';
-import { choose, type FlagValues } from './parse.ts';
+import { choose } from './parse.ts';
 import { namesTarget, parseNamespace, parseTargets } from './targets.ts';
+import type { FlagValues } from './tokens.ts';
 
 const LONGEST_PROBE_MS = 3_600_000;
 
@@ -69,6 +70,9 @@ export function requestFor(
   status: Status,
 ): Request {
   const inputs = options.list('filename');
+  // An unset shell variable must not widen a command to other pods than were meant.
+  if (words.includes('')) throw new UserError(`${command} was given an empty name`);
+  if (inputs.includes('')) throw new UserError('-f was given an empty name');
   for (const flag of ['live', 'recursive']) {
     if (options.has(flag) && inputs.length === 0) throw new UserError(`--${flag} goes with -f`);
   }

@@ -37,6 +37,8 @@ export function parseNamespace(words: readonly string[], flag: string | undefine
   const named = (NAMESPACE_WORDS.includes(words[0] ?? '') ? words.slice(1) : words).map((word) =>
     word.replace(/^(namespaces?|ns)\//, ''),
   );
+  const malformed = named.findIndex((name) => name === '' || name.includes('/'));
+  if (malformed >= 0) throw new UserError(`"${words.at(malformed - named.length)}" names no namespace`);
   const names = unique([...named, flag]);
   if (names.length > 1)
     throw new UserError(`one namespace at a time: "${names[0]}" and "${names[1]}" were both given; use -A for all`);

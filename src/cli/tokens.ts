@@ -4,7 +4,6 @@ export interface FlagToken {
   /** Its long name, or the letter or word as typed if it is not known. */
   readonly name: string;
   readonly typed: string;
-  readonly known: boolean;
   readonly value?: string;
 }
 
@@ -13,19 +12,16 @@ export interface Tokens {
   readonly flags: readonly FlagToken[];
 }
 
-/** Splits arguments as kubectl does and yargs does not: `-ojson`, `-Anprod`, and values that start with a dash. */
+export type FlagValues = Readonly<Record<string, string | boolean | readonly string[] | undefined>>;
+
+/** Splits arguments as kubectl does and yargs does not: `-ojson`, `-Anprod`, values in quotes or after a dash. */
 export function tokenize(args: readonly string[], known: Flags): Tokens {
   const queue = [...args];
   const words: string[] = [];
   const flags: FlagToken[] = [];
   const takesValue = (name: string): boolean => Object.hasOwn(known, name) && known[name]?.type !== 'boolean';
   const add = (name: string, typed: string, attached: string | undefined): void => {
-    flags.push({
-      name,
-      typed,
-      known: Object.hasOwn(known, name),
-      value: attached ?? (takesValue(name) ? queue.shift() : undefined),
-    });
+    flags.push({ name, typed, value: attached ?? (takesValue(name) ? queue.shift() : undefined) });
   };
 
   for (let arg = queue.shift(); arg !== undefined; arg = queue.shift()) {
@@ -43,4 +39,23 @@ export function tokenize(args: readonly string[], known: Flags): Tokens {
     }
   }
   return { words, flags };
+}
+
+/** As in kubectl, the last of a repeated flag counts, unless it takes a list. */
+export function valuesOf(flags: readonly FlagToken[], known: Flags): FlagValues {
+  return Object.fromEntries(
+    flags.map(({ name, value }) => {
+      if (known[name]?.type === 'boolean') return [name, switchValue(value)];
+      return [
+        name,
+        known[name]?.array ? flags.flatMap((flag) => (flag.name === name ? (flag.value ?? []) : [])) : value,
+      ];
+    }),
+  );
+}
+
+/** Undefined for a word that kubectl takes for neither true nor false. */
+export function switchValue(value = 'true'): boolean | undefined {
+  if (/^(1|t|T|true|True|TRUE)$/.test(value)) return true;
+  return /^(0|f|F|false|False|FALSE)$/.test(value) ? false : undefined;
 }
