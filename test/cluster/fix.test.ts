@@ -74,6 +74,11 @@ async function scene() {
     pods,
     shell,
     create: (...objects) => lab.apply(namespace, objects),
+    /** A pod that names its node does not wait for its claim. */
+    async bind(objects) {
+      await lab.apply(namespace, objects);
+      await kubectl(['wait', 'pvc/data', '--for=jsonpath={.status.phase}=Bound', '--timeout=90s']);
+    },
     started: () => eventually(() => shell('true'), 120_000),
     shows: (target, expected) => eventually(async () => expect(await rules(target)).toEqual(expected), 120_000),
     /** Saves the patch, and runs the command that came with it. */
@@ -221,10 +226,8 @@ describe.concurrent('fix', () => {
     const path = `/srv/${s.namespace}`;
     await lab.onNode(`mkdir -p ${path} && echo kept >${path}/old`);
     const containers = [app([{ name: 'data', mountPath: '/data' }])];
-    await s.create(
-      ...claim(s.namespace, { local: { path } }, 'ReadWriteOnce'),
-      workload('StatefulSet', { securityContext: USER, containers, volumes: [DATA] }),
-    );
+    await s.bind(claim(s.namespace, { local: { path } }, 'ReadWriteOnce'));
+    await s.create(workload('StatefulSet', { securityContext: USER, containers, volumes: [DATA] }));
     await s.started();
     await expect(s.shell('touch /data/new')).rejects.toThrow('Permission denied');
     await s.shows('sts/it', ['access-denied']);
@@ -242,8 +245,8 @@ describe.concurrent('fix', () => {
   it('makes a ReadOnlyMany claim read-only', async () => {
     const s = await scene();
     const hostPath = { path: `/srv/${s.namespace}`, type: 'DirectoryOrCreate' };
+    await s.bind(claim(s.namespace, { hostPath }, 'ReadOnlyMany'));
     await s.create(
-      ...claim(s.namespace, { hostPath }, 'ReadOnlyMany'),
       workload('Deployment', { containers: [app([{ name: 'data', mountPath: '/data' }])], volumes: [DATA] }),
     );
     await s.started();
@@ -314,10 +317,8 @@ describe.concurrent('fix', () => {
       { name: 'host', hostPath: { path, type: 'DirectoryOrCreate' } },
       { name: 'data', persistentVolumeClaim: { claimName: 'data', readOnly: true } },
     ];
-    await s.create(
-      ...claim(s.namespace, { hostPath: { path } }, 'ReadWriteOnce'),
-      workload('Deployment', { securityContext: USER, containers: [app(mounts)], volumes }),
-    );
+    await s.bind(claim(s.namespace, { hostPath: { path } }, 'ReadWriteOnce'));
+    await s.create(workload('Deployment', { securityContext: USER, containers: [app(mounts)], volumes }));
     await s.shows('deploy/it', ['access-denied', 'forced-read-only', 'hostpath-type-mismatch']);
     const { stdout, stderr, code } = await s.mounts('fix', 'deploy/it');
     expect({ stdout, code }).toEqual({ stdout: '', code: 0 });
