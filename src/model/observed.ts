@@ -119,8 +119,7 @@ export function lookInside(mount: Mount, below = ''): Known<Walk> | Unknown {
 export function nodeMountOf(mount: Mount): KernelMount | undefined {
   const node = valueOf(mount.pod.observation);
   const walk = valueOf(lookInside(mount));
-  const path = walk?.end === 'found' ? walk.resolved : walk?.end === 'missing' ? walk.parent.path : undefined;
-  return node && path !== undefined ? nodeMountAt(node, path) : undefined;
+  return node && walk?.end === 'found' ? nodeMountAt(node, walk.resolved) : undefined;
 }
 
 /** Whether the node now has another file system there than the container has. */

@@ -62,7 +62,9 @@ export function isOnRootFileSystem(path: string): boolean {
 
 export function traceWrite(container: Container, path: string): Trace {
   const inside = valueOf(observedContainer(container))?.paths.get(path);
-  const route = inside && inside.end !== 'unknown' ? routeOf(inside, path) : routeFromNode(container, path, MOST_LINKS);
+  // From inside, a walk stops at a directory that the user cannot search, and that is the answer.
+  const nodeKnowsMore = inside?.end === 'unknown' && container.pod.observation.state === 'known';
+  const route = inside && !nodeKnowsMore ? routeOf(inside, path) : routeFromNode(container, path, MOST_LINKS);
   const { mount, below = '' } = mountHolding(container, route.resolved) ?? {};
   const links = route.steps.flatMap(({ path: at, link }): Check[] =>
     link === undefined ? [] : [{ check: 'link', path: at, verdict: 'yes', detail: `leads to ${link}` }],

@@ -32,7 +32,9 @@ function isMarked({ fixable, severity }: Finding): boolean {
 }
 
 function rowsOf(findings: readonly Finding[], view: View): Row[] {
-  const alike = groupBy(findings, (f) => [f.severity, f.namespace, f.workload, f.container, f.rule].join('\0'));
+  const alike = groupBy(findings, (f) =>
+    [f.severity, f.namespace, f.workload, f.container, f.rule, f.location?.file].join('\0'),
+  );
   return [...alike.values()].flatMap((group): Row[] =>
     group.length >= MANY && !view.wide ? [group] : group.map((finding) => [finding]),
   );
@@ -44,10 +46,12 @@ function columnsFor(findings: readonly Finding[], view: View): Column<Row>[] {
     return others.length > 0 ? `${first} +${others.length}` : first;
   };
   const spansNamespaces = findings.some(({ namespace }) => namespace !== findings[0]?.namespace);
+  const spansFiles = findings.some(({ location }) => location?.file !== findings[0]?.location?.file);
   const workload = ([first, ...others]: Row): string => {
     const pods = others.length > 0 ? unique([first, ...others].flatMap((finding) => finding.pods)) : first.pods;
-    const name = `${spansNamespaces && !view.wide ? `${first.namespace} ` : ''}${shortWorkload(first.workload)}`;
-    return pods.length > 1 ? `${name} x${pods.length}` : name;
+    const name = `${shortWorkload(first.workload)}${spansNamespaces && !view.wide ? ` -n ${first.namespace}` : ''}`;
+    const file = spansFiles && !view.wide ? ` in ${first.location?.file}` : '';
+    return `${name}${pods.length > 1 ? ` (${pods.length} pods)` : ''}${file}`;
   };
   const extra: Column<Row>[] = [
     { title: 'NODES', cell: ([{ nodes }]) => listOf(nodes) || '-' },
@@ -58,12 +62,17 @@ function columnsFor(findings: readonly Finding[], view: View): Column<Row>[] {
   return [
     { title: 'SEVERITY', cell: ([{ severity }]) => severity, style: ([{ severity }]) => severity },
     ...(view.wide ? [{ title: 'NAMESPACE', cell: ([{ namespace }]: Row) => namespace }] : []),
-    { title: 'WORKLOAD', cell: workload, comfortable: 16 },
-    { title: 'CONTAINER', cell: ([{ container }]) => container ?? '-', comfortable: 9 },
-    { title: 'PATH', cell: (row) => shared(row, ({ path }) => path), comfortable: 18 },
+    { title: 'WORKLOAD', cell: workload, heading: workload, comfortable: 22 },
+    {
+      title: 'CONTAINER',
+      cell: ([{ container }]) => container ?? '-',
+      heading: ([{ container }]) => container ?? '',
+      comfortable: 14,
+    },
+    { title: 'PATH', cell: (row) => shared(row, ({ path }) => path), comfortable: 22 },
     { title: 'DECLARED', cell: (row) => shared(row, ({ declared }) => declared), comfortable: 8 },
     { title: 'ACTUAL', cell: (row) => shared(row, ({ actual }) => actual), comfortable: 12 },
-    { title: 'RULE', cell: (row) => `${row[0].rule}${row.some(isMarked) ? '*' : ''}`, comfortable: 24 },
+    { title: 'RULE', cell: (row) => `${row[0].rule}${row.some(isMarked) ? '*' : ''}` },
     ...(view.wide ? extra : []),
   ];
 }

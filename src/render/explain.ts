@@ -15,22 +15,29 @@ export function renderExplanation({ report, examined, sourceLines }: Result, vie
   const workloads = groupBy(examined, keyOf);
   const blocks = [...workloads].flatMap(([key, pods]) => {
     const containers = unique(pods.flatMap(({ mounts }) => mounts.map(({ container }) => container)));
-    const explain = (finding: Finding): string => {
+    const explain = ([finding, ...alsoAt]: readonly [Finding, ...Finding[]]): string => {
       const namesPods = pods.length > 1 && Math.max(finding.pods.length, finding.nodes.length) < pods.length;
       return renderFinding(
         finding,
-        { sourceLine: sourceLines.get(finding), namesPods, namesContainer: containers.length > 1 },
+        { sourceLine: sourceLines.get(finding), alsoAt, namesPods, namesContainer: containers.length > 1 },
         view,
       );
     };
     const alike = groupBy(pods, (pod) => appearanceOf(pod, view));
     return [
       ...[...alike.values()].flatMap((group) => renderPods(group, view)),
-      ...(findings.get(key) ?? []).map(explain),
+      ...foldRepeats(findings.get(key) ?? []).map(explain),
     ];
   });
   const footer = [renderCounts(report, view), renderUnchecked(report, view, workloads.size > 1)];
   return joinBlocks([...blocks, footer.filter(Boolean).join('\n')]);
+}
+
+/** Findings that say the same of different paths are told once. */
+function foldRepeats(findings: readonly Finding[]): [Finding, ...Finding[]][] {
+  const gistOf = ({ rule, severity, container, path = '', message, notes, help, pods, fixable }: Finding): string =>
+    JSON.stringify([rule, severity, container, message.replace(path, ''), notes, help, pods, fixable]);
+  return [...groupBy(findings, gistOf).values()];
 }
 
 function appearanceOf({ mounts, paths, kubelet, runtime, location }: Examined, view: View): string {
@@ -64,10 +71,14 @@ function renderPods([first, ...others]: readonly [Examined, ...Examined[]], view
   ];
 }
 
+function containerCell({ container, containerType }: MountReport): string {
+  return containerType === 'regular' ? container : `${container} (${containerType})`;
+}
+
 function volumeCell({ volumeType, volume }: MountReport): string {
   // The token volume's name differs in every pod.
-  const name = volume.replace(/^kube-api-access-.{5}$/, 'kube-api-access');
-  return `${volumeType === 'persistentVolumeClaim' ? 'pvc' : volumeType}/${name}`;
+  if (/^kube-api-access-.{5}$/.test(volume)) return 'API token';
+  return `${volumeType === 'persistentVolumeClaim' ? 'pvc' : volumeType}/${volume}`;
 }
 
 function accessCell({ canRead, canWrite }: MountReport): string {

@@ -6,6 +6,8 @@ import { commandFor, paint, type View } from './view.ts';
 
 export interface FindingContext {
   readonly sourceLine?: string;
+  /** The same finding at other paths. */
+  readonly alsoAt: readonly Finding[];
   /** Set where the headline alone does not say whom the finding is about. */
   readonly namesPods: boolean;
   readonly namesContainer: boolean;
@@ -26,6 +28,9 @@ export function renderFinding(finding: Finding, context: FindingContext, view: V
     paragraph(`${label}: `, message, view.width, 4).replace(label, () => paint(view, severity, label)),
     ...sourceLines(finding, context.sourceLine, view),
     ...(place.length > 0 ? [paragraph('  where: ', place.join(', '), view.width)] : []),
+    ...(context.alsoAt.length > 0
+      ? [paragraph('  also: ', context.alsoAt.map((other) => other.path).join(', '), view.width)]
+      : []),
     ...notes.map((note) => paragraph('  note: ', note, view.width)),
     ...helpLines(finding, view),
   ].join('\n');

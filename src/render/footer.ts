@@ -1,3 +1,4 @@
+import type { UncheckedReason } from '../model/fact.ts';
 import type { Report } from '../report/report.ts';
 import { SEVERITIES } from '../rules/rule.ts';
 import { groupBy, unique } from '../shared/collections.ts';
@@ -6,23 +7,23 @@ import { paragraph } from './text.ts';
 import { paint, shortWorkload, type View } from './view.ts';
 
 const MOST_CAUSES = 8;
+const NODE_REASONS: readonly UncheckedReason[] = ['probe-refused', 'probe-timeout', 'max-nodes', 'unsupported'];
 
 /** One paragraph for each cause. */
 export function renderUnchecked({ unchecked }: Report, view: View, namesWorkloads: boolean): string | undefined {
   const causes = [...groupBy(unchecked, ({ why }) => why).values()];
   const lines = causes.slice(0, view.wide ? undefined : MOST_CAUSES).map((entries) => {
-    const [{ what, why, reason }] = entries;
-    const workloads = unique(entries.map(({ workload }) => workload && shortWorkload(workload)));
-    const nodes = reason === 'probe-off' ? [] : unique(entries.map(({ node }) => node));
-    const things =
-      workloads.length > 1
-        ? 'mounts'
-        : unique(entries.map((entry) => entry.what)).length > 1 && workloads.length === 0
-          ? listOf(entries.map((e) => e.what))
-          : what;
-    const whose = workloads.length > 1 || (namesWorkloads && workloads.length > 0) ? ` of ${listOf(workloads)}` : '';
-    const where = nodes.length > 0 && reason !== 'forbidden' && reason !== 'not-in-files' ? ` on ${listOf(nodes)}` : '';
-    return paragraph('unchecked: ', `${things}${whose}${where}: ${why}`, view.width, 2).replace('unchecked', (word) =>
+    const [{ what, why, reason, workload }] = entries;
+    const others = unique(entries.map((entry) => `${entry.namespace}/${entry.workload}`)).length - 1;
+    const nodes = NODE_REASONS.includes(reason) ? unique(entries.map(({ node }) => node)) : [];
+    const text = [
+      workload ? what : listOf(entries.map((entry) => entry.what)),
+      workload && namesWorkloads && ` of ${shortWorkload(workload)}`,
+      others > 0 && `, and more of ${plural(others, 'other workload')}`,
+      nodes.length > 0 && `${others > 0 ? ',' : ''} on ${listOf(nodes)}`,
+      `: ${why}`,
+    ];
+    return paragraph('unchecked: ', text.filter(Boolean).join(''), view.width, 2).replace('unchecked', (word) =>
       paint(view, 'strong', word),
     );
   });

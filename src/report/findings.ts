@@ -50,6 +50,7 @@ export class Findings {
       ({ severity }) => SEVERITIES.indexOf(severity),
       ({ namespace }) => namespace,
       ({ workload }) => workload,
+      ({ location }) => location?.file,
       ({ container }) => container,
       ({ rule }) => rule,
       ({ path }) => path,

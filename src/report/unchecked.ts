@@ -1,5 +1,5 @@
 import type { Unknown } from '../model/fact.ts';
-import { byKeys, getOrAdd } from '../shared/collections.ts';
+import { byKeys, getOrAdd, groupBy } from '../shared/collections.ts';
 import { listOf } from '../shared/text.ts';
 import type { Unchecked } from './report.ts';
 
@@ -51,7 +51,7 @@ export class Omissions {
         namespace,
         workload,
         node: node ?? undefined,
-        what: listOf([...things]),
+        what: describe([...things]),
         why: cause.why,
       }),
     );
@@ -65,4 +65,13 @@ export class Omissions {
       ),
     );
   }
+}
+
+/** "host path /a" and "host path /b" become "host paths /a and /b". */
+function describe(things: readonly string[]): string {
+  const kinds = groupBy(things, (thing) => /^(host path|ConfigMap|Secret|claim|volume) /.exec(thing)?.[1] ?? thing);
+  const phrases = [...kinds].map(([kind, same]) =>
+    same.length > 1 ? `${kind}s ${listOf(same.map((thing) => thing.slice(kind.length + 1)))}` : same[0],
+  );
+  return things.length > kinds.size ? phrases.join('; ') : listOf(phrases);
 }

@@ -9,6 +9,7 @@ import type { Mount } from '../model/pod.ts';
 import { isApiVolume } from '../model/volume.ts';
 import { denialAdvice, denialNotes } from './denial.ts';
 import { defineRule, need, type Draft } from './rule.ts';
+import { hostPathOf } from './wording.ts';
 
 export const accessDenied = defineRule({
   id: 'access-denied',
@@ -48,7 +49,11 @@ export const accessDenied = defineRule({
     const overrides = identitiesOf(container).every(
       ({ uid, capabilities }) => uid === 0 && capabilities.includes('DAC_OVERRIDE'),
     );
-    if (gap?.verdict === 'unknown' && gap.gap && !overrides) need(gap.gap, `access to ${spec.mountPath}`);
+    if (gap?.verdict === 'unknown' && gap.gap && !overrides)
+      need(
+        gap.gap,
+        volume.host && gap.gap === mount.pod.observation ? hostPathOf(mount) : `access to ${spec.mountPath}`,
+      );
     return undefined;
   },
 });

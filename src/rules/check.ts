@@ -28,7 +28,8 @@ export function checkPod(pod: Pod, surroundings: Surroundings): { diagnoses: Dia
 }
 
 function absorbs(absorber: Diagnosis, other: Diagnosis): boolean {
-  if (absorber.rule === other.rule || !isAtLeast(absorber.severity, other.severity)) return false;
+  if (!isAtLeast(absorber.severity, other.severity)) return false;
+  if (absorber.rule === other.rule) return other.doubtful === true && !absorber.doubtful;
   if (other.rule !== mountFailed) {
     return (
       other.mount !== undefined &&

@@ -14,7 +14,7 @@ import type { Draft } from './rule.ts';
 
 type Denial = Extract<Permission, { verdict: 'no' }>;
 
-function hostPathOf(mount: Mount, denial: Denial | undefined): string | undefined {
+function deniedHostPath(mount: Mount, denial: Denial | undefined): string | undefined {
   const { host } = mount.volume;
   return host && joinPath(host.path, subPathText(mount) ?? '', denial?.item.name ?? '');
 }
@@ -25,7 +25,7 @@ export function denialNotes(mount: Mount, denial: Denial | undefined): (string |
   const fsGroupNote = pod.spec.securityContext?.fsGroup !== undefined && effect?.applies === false && effect.why;
   if (!denial) return [fsGroupNote];
   const { identity, item, firstProcessMay } = denial;
-  const hostPath = hostPathOf(mount, denial);
+  const hostPath = deniedHostPath(mount, denial);
   const unnamedFile =
     item.name === undefined && item.stat.kind === 'file' && isApiVolume(volume) && !subPathText(mount);
   const place = hostPath ? onNode(pod, hostPath) : unnamedFile ? 'each key' : joinPath(mount.path, item.name ?? '');
@@ -55,8 +55,18 @@ export function denialAdvice(
       remedy: { kind: 'set-fs-group' },
     };
   }
+  if (
+    effect?.applies &&
+    volume.sourceType === 'local' &&
+    denial &&
+    denial.item.stat.gid !== pod.spec.securityContext?.fsGroup
+  ) {
+    return {
+      help: 'stop every pod that uses the claim, and start them again: fsGroup is skipped while another pod has a local volume mounted',
+    };
+  }
   const noPatch = effect?.applies === false ? effect.why : undefined;
-  const hostPath = hostPathOf(mount, denial);
+  const hostPath = deniedHostPath(mount, denial);
   const { uid } = denial?.identity ?? {};
   const stat = denial?.item.stat;
   if (stat && hostPath && (isSystemPath(hostPath) || stat.kind !== 'directory' || uid === 0)) {

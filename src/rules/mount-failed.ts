@@ -61,7 +61,8 @@ export const mountFailed = defineRule({
         message: volume ? `volume ${volume.name} cannot be mounted` : "the pod's volumes cannot be mounted",
         actual: 'not mounted',
         notes: [`the kubelet says: ${message}`],
-        doubtful: mount && sourcesExist(mount, message),
+        // A summary names no cause, and may be about a claim that has been bound since.
+        doubtful: message.startsWith('Unable to') || (mount && sourcesExist(mount, message)),
         ...(mount && outOfSight(mount, message)),
       };
     }

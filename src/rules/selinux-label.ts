@@ -8,7 +8,7 @@ import type { Mount } from '../model/pod.ts';
 import { domainOf, levelOf, parseLabel, sameCategories, type Domain } from '../model/selinux.ts';
 import { listOf, shellQuote } from '../shared/text.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { hostField } from './wording.ts';
+import { hostField, hostPathOf } from './wording.ts';
 
 export const selinuxLabel = defineRule({
   id: 'selinux-label',
@@ -53,7 +53,7 @@ function enforcementNote({ pod }: Mount, domain: Domain): string {
 function* hostLabels(mount: Mount, domain: Domain, replicas: readonly Mount[]): Iterable<Draft> {
   const { pod, container, spec } = mount;
   const what = `the SELinux label of ${mount.volume.host?.written}`;
-  const node = need(pod.observation, what);
+  const node = need(pod.observation, hostPathOf(mount));
   const walk = valueOf(lookInside(mount));
   if (walk?.end !== 'found') return;
   const matters = node.selinux === 'enforcing' && domain.confined !== 'no';

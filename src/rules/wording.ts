@@ -15,12 +15,12 @@ export function hostPathOf({ volume }: Mount): string {
   return `host path ${volume.host?.written}`;
 }
 
-export function runningMount({ spec }: Mount): string {
-  return `the running mount at ${spec.mountPath}`;
+export function runningMount(mount: Mount): string {
+  return mount.volume.host ? hostPathOf(mount) : `the mount at ${mount.spec.mountPath}`;
 }
 
-export function storageOf({ volume }: Mount): string {
-  return `the storage behind volume ${volume.name}`;
+export function storageOf({ volume: { name, claim } }: Mount): string {
+  return claim?.name ? `claim ${claim.name}` : `volume ${name}`;
 }
 
 export function hostField({ volume }: Mount, key: 'path' | 'type'): FieldPath {

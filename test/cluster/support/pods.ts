@@ -1,0 +1,147 @@
+import type { TestContext } from 'vitest';
+import { parseReport } from '../../support/report.ts';
+import { eventually, type Lab } from './lab.ts';
+
+export const IMAGE = 'busybox:1.37';
+
+/** A pod on node-1 whose one container, `app`, sleeps. */
+export function pod(name: string, container: object = {}, spec: object = {}) {
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name },
+    spec: {
+      nodeSelector: { 'kubernetes.io/hostname': 'node-1' },
+      terminationGracePeriodSeconds: 0,
+      dnsPolicy: 'Default',
+      containers: [{ name: 'app', image: IMAGE, imagePullPolicy: 'IfNotPresent', ...container }],
+      ...spec,
+    },
+  };
+}
+
+/** A pod with one volume, `data`, mounted at /data unless `mount` says otherwise. */
+export function podWith(name: string, source: object, { mount = {}, container = {}, spec = {} } = {}) {
+  const volumeMounts = [{ name: 'data', mountPath: '/data', ...mount }];
+  return pod(name, { volumeMounts, ...container }, { volumes: [{ name: 'data', ...source }], ...spec });
+}
+
+export function onNode(node: string) {
+  return { nodeSelector: { 'kubernetes.io/hostname': node } };
+}
+
+export function configMap(name: string, data: object = { 'app.conf': 'port=1' }) {
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data };
+}
+
+export function secret(name: string, stringData: object = { key: 'not-a-real-key' }) {
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData };
+}
+
+/** A PersistentVolume, and the claim `name` that is bound to it. */
+export function boundClaim(
+  namespace: string,
+  name: string,
+  volume: object,
+  { accessModes = ['ReadWriteOnce'], node = 'node-1' } = {},
+) {
+  const volumeName = `${namespace}-${name}`;
+  const matchExpressions = [{ key: 'kubernetes.io/hostname', operator: 'In', values: [node] }];
+  const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions }] } };
+  return [
+    {
+      apiVersion: 'v1',
+      kind: 'PersistentVolume',
+      metadata: { name: volumeName },
+      spec: { capacity: { storage: '1Gi' }, accessModes, nodeAffinity, ...volume },
+    },
+    {
+      apiVersion: 'v1',
+      kind: 'PersistentVolumeClaim',
+      metadata: { name },
+      spec: { volumeName, storageClassName: '', accessModes, resources: { requests: { storage: '1Gi' } } },
+    },
+  ];
+}
+
+/** A namespace of its own, and a directory of the same name for it on the nodes. */
+export async function workspace(lab: Lab, prefix: string) {
+  const namespace = await lab.namespace(prefix);
+  const kubectl = (...args: string[]) => lab.kubectl(['--namespace', namespace, ...args]);
+  const items = async (kind: string) => JSON.parse(await kubectl('get', kind, '-o', 'json')).items;
+  const report = async (...args: string[]) => parseReport(await lab.mounts([...args, '-n', namespace, '-o', 'json']));
+
+  /** `runs`, `crashes` or `never starts` for each pod, once every pod has shown which. */
+  const outcomes = (count = 1) =>
+    eventually(async () => {
+      const [pods, events] = [await items('pods'), await items('events')];
+      const refused = new Set(
+        events.filter((event) => event.reason === 'FailedMount').map((event) => event.involvedObject.name),
+      );
+      const found = pods.map(({ metadata, status }) => [metadata.name, outcomeOf(status, refused.has(metadata.name))]);
+      const undecided = found.filter(([, outcome]) => !outcome).map(([name]) => name);
+      if (pods.length < count || undecided.length > 0)
+        throw new Error(`${pods.length} pods, of which these are starting: ${undecided}`);
+      return Object.fromEntries(found);
+    }, 170_000);
+
+  return {
+    namespace,
+    directory: `/srv/${namespace}`,
+    kubectl,
+    items,
+    outcomes,
+    apply: (objects: string | object | object[]) => lab.apply(namespace, objects),
+    /** Applies the objects, and waits as `outcomes` does. */
+    async start(...objects: { kind: string }[]) {
+      const pods = objects.filter(({ kind }) => kind === 'Pod');
+      if (pods.length < objects.length)
+        await lab.apply(
+          namespace,
+          objects.filter((object) => !pods.includes(object)),
+        );
+      // The scheduler can miss a binding, and then leaves the pod for five minutes.
+      await eventually(async () => {
+        if ((await items('pvc')).some(({ status }) => status.phase !== 'Bound'))
+          throw new Error('a claim is not bound');
+      });
+      await lab.apply(namespace, pods);
+      return outcomes(pods.length);
+    },
+    /** What a script prints in a pod, errors included. */
+    async exec(name: string, script: string) {
+      const { stdout } = await lab.run([
+        'exec',
+        '--namespace',
+        namespace,
+        name,
+        '--',
+        'sh',
+        '-c',
+        `{ ${script}\n} 2>&1`,
+      ]);
+      return stdout.trim();
+    },
+    audit: (...flags: string[]) => report('audit', ...flags),
+    explain: (...args: string[]) => report('explain', ...args),
+    /** Frees the nodes for the other tests. */
+    remove: () => lab.kubectl(['delete', 'namespace', namespace, '--wait=false']),
+  };
+}
+
+/** A workspace that goes when the test ends. */
+export async function testSpace(lab: Lab, { onTestFinished }: TestContext) {
+  const space = await workspace(lab, 'test');
+  onTestFinished(async () => void (await space.remove()));
+  return space;
+}
+
+function outcomeOf(status, mountFailed: boolean) {
+  const statuses = status.containerStatuses ?? [];
+  const ends = statuses.map(({ state, lastState }) => state.terminated ?? lastState.terminated).filter(Boolean);
+  if (ends.length > 0) return ends.some(({ reason }) => reason === 'StartError') ? 'never starts' : 'crashes';
+  if (statuses.length > 0 && statuses.every(({ state }) => state.running)) return 'runs';
+  return mountFailed || statuses.some(({ state }) => /Create.*Error|RunContainerError/.test(state.waiting?.reason))
+    ? 'never starts'
+    : undefined;
+}
