@@ -43,15 +43,11 @@ export function tokenize(args: readonly string[], known: Flags): Tokens {
 
 /** As in kubectl, the last of a repeated flag counts, unless it takes a list. */
 export function valuesOf(flags: readonly FlagToken[], known: Flags): FlagValues {
-  return Object.fromEntries(
-    flags.map(({ name, value }) => {
-      if (known[name]?.type === 'boolean') return [name, switchValue(value)];
-      return [
-        name,
-        known[name]?.array ? flags.flatMap((flag) => (flag.name === name ? (flag.value ?? []) : [])) : value,
-      ];
-    }),
-  );
+  const valueOf = ({ name, value }: FlagToken): FlagValues[string] => {
+    if (known[name]?.type === 'boolean') return switchValue(value);
+    return known[name]?.array ? flags.filter((flag) => flag.name === name).flatMap((flag) => flag.value ?? []) : value;
+  };
+  return Object.fromEntries(flags.map((flag) => [flag.name, valueOf(flag)]));
 }
 
 /** Undefined for a word that kubectl takes for neither true nor false. */
