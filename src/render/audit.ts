@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Finding, Report } from '../report/report.ts';
 import { groupBy, unique } from '../shared/collections.ts';
 import { listOf } from '../shared/text.ts';
@@ -50,8 +51,7 @@ function columnsFor(findings: readonly Finding[], view: View): Column<Row>[] {
   const workload = ([first, ...others]: Row): string => {
     const pods = others.length > 0 ? unique([first, ...others].flatMap((finding) => finding.pods)) : first.pods;
     const name = `${shortWorkload(first.workload)}${spansNamespaces && !view.wide ? ` -n ${first.namespace}` : ''}`;
-    const file = spansFiles && !view.wide ? ` in ${first.location?.file}` : '';
-    return `${name}${pods.length > 1 ? ` (${pods.length} pods)` : ''}${file}`;
+    return pods.length > 1 ? `${name} (${pods.length} pods)` : name;
   };
   const extra: Column<Row>[] = [
     { title: 'NODES', cell: ([{ nodes }]) => listOf(nodes) || '-' },
@@ -66,7 +66,8 @@ function columnsFor(findings: readonly Finding[], view: View): Column<Row>[] {
     {
       title: 'CONTAINER',
       cell: ([{ container }]) => container ?? '-',
-      heading: ([{ container }]) => container ?? '',
+      heading: ([{ container, location }]) =>
+        [container, spansFiles && location && `(${basename(location.file)})`].filter(Boolean).join(' '),
       comfortable: 14,
     },
     { title: 'PATH', cell: (row) => shared(row, ({ path }) => path), comfortable: 22 },

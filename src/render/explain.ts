@@ -89,12 +89,7 @@ function accessCell({ canRead, canWrite }: MountReport): string {
 
 function columnsOf({ wide }: View): Column<MountReport>[] {
   const columns: Column<MountReport>[] = [
-    {
-      title: 'CONTAINER',
-      cell: ({ container, containerType }) =>
-        containerType === 'regular' ? container : `${container} (${containerType})`,
-      comfortable: 14,
-    },
+    { title: 'CONTAINER', cell: containerCell, heading: containerCell, comfortable: 20 },
     { title: 'PATH', cell: ({ mountPath }) => mountPath, comfortable: 34 },
     { title: 'VOLUME', cell: volumeCell, comfortable: 26 },
     { title: 'DECLARED', cell: ({ declared }) => declared },
