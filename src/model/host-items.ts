@@ -1,4 +1,5 @@
 import { isWritingMeant } from './access.ts';
+import { loggedFaultOf } from './logged-fault.ts';
 import { isReadOnlyMount } from './mode.ts';
 import type { FileStat, Walk } from './observation.ts';
 import { isSystemRoot, joinPath } from './paths.ts';
@@ -18,7 +19,10 @@ export function hostItemsOf(mount: Mount, walk: Extract<Walk, { end: 'found' }>)
   const entries = isSystemRoot(mount.volume.host?.path ?? '') ? [] : (walk.listing?.entries ?? []);
   return [
     { name: '', path: walk.resolved, stat: walk.stat },
-    ...entries.map(({ name, stat }) => ({ name, path: joinPath(walk.resolved, name), stat })),
+    // Only fsck ever uses lost+found.
+    ...entries
+      .filter(({ name }) => name !== 'lost+found')
+      .map(({ name, stat }) => ({ name, path: joinPath(walk.resolved, name), stat })),
   ];
 }
 
@@ -29,6 +33,8 @@ export function labelVerdictOn(
   { label }: FileStat,
 ): LabelVerdict & { action: 'read' | 'write' } {
   const read = labelPermits(domain, label, 'read');
-  if (read.verdict === 'no' || isReadOnlyMount(mount) || !isWritingMeant(mount)) return { ...read, action: 'read' };
+  const fault = loggedFaultOf(mount.container);
+  const writes = isWritingMeant(mount) || (fault?.attempt === 'write' && fault.trace.mount === mount);
+  if (read.verdict === 'no' || isReadOnlyMount(mount) || !writes) return { ...read, action: 'read' };
   return { ...labelPermits(domain, label, 'write'), action: 'write' };
 }

@@ -4,6 +4,8 @@ export interface LoggedError {
   readonly error: 'read-only' | 'permission';
   /** As the line gives them; they may be relative. */
   readonly paths: readonly string[];
+  /** Undefined where the line does not say. */
+  readonly attempt?: 'write' | 'execute';
 }
 
 export const LOG_TAIL_LINES = 100;
@@ -22,6 +24,8 @@ const QUOTED_PATH = /(?<!\w)(?:\\?"([^"\\]+)\\?"|['‘`]([^'’`]+)['’`])/g;
 const BARE_PATH = /(?<![\w/:.'"‘`])\.?\/(?!\/)[^\s:,;'"’`()[\]\\]*/g;
 const BEFORE_ERROR = /(?:^|\s)(\/[^:]*?): (?:read-only|permission|operation)/i;
 
+const WRITING = /creat|writ|mkdir|touch|ch(own|mod|grp)|chang(e|ing) (owner|perm)|renam|remov|unlink|\block/i;
+
 export function findLoggedError(log: string): LoggedError | undefined {
   const lines = log
     .replace(COLOUR, '')
@@ -29,14 +33,41 @@ export function findLoggedError(log: string): LoggedError | undefined {
     .map((line) => line.slice(0, 4096))
     .filter((line) => READ_ONLY.test(line) || PERMISSION.test(line) || !STACK_TRACE.test(line))
     .slice(-LAST_LINES);
-  for (const line of lines.reverse()) {
-    const match = READ_ONLY.exec(line) ?? PERMISSION.exec(line);
-    const paths = match ? pathsIn(line, match.index) : [];
-    if (match && paths.length > 0) {
-      return { line: excerpt(line, match.index), error: READ_ONLY.test(line) ? 'read-only' : 'permission', paths };
-    }
+  const errors = lines.reverse().flatMap((line) => errorIn(line) ?? []);
+  return errors.find(({ paths }) => paths.some((path) => path.startsWith('/'))) ?? errors[0];
+}
+
+function errorIn(line: string): LoggedError | undefined {
+  const errorAt = (text: string): number | undefined => (READ_ONLY.exec(text) ?? PERMISSION.exec(text))?.index;
+  const fields = jsonStrings(line) ?? [line];
+  const text = fields.find((field) => errorAt(field) !== undefined);
+  if (text === undefined) return undefined;
+  const named = pathsIn(text, errorAt(text) ?? 0);
+  const paths = named.length > 0 ? named : fields.filter((field) => field !== text && /^\/\S*$/.test(field));
+  if (paths.length === 0) return undefined;
+  const readOnly = READ_ONLY.test(text);
+  const attempt = readOnly ? 'write' : attemptIn(text, paths.find((path) => path.startsWith('/')) ?? paths[0] ?? '');
+  return { line: excerpt(line, errorAt(line) ?? 0), error: readOnly ? 'read-only' : 'permission', paths, attempt };
+}
+
+/** The text values of a line of structured log. */
+function jsonStrings(line: string): string[] | undefined {
+  if (!line.startsWith('{')) return undefined;
+  const strings: string[] = [];
+  try {
+    JSON.parse(line, (_, value: unknown) => (typeof value === 'string' ? strings.push(value) : value));
+    return strings;
+  } catch {
+    return undefined;
   }
-  return undefined;
+}
+
+/** Goes by the clause that holds the path, or by the command that starts the line: `touch: /x: …`. */
+function attemptIn(text: string, path: string): LoggedError['attempt'] {
+  const before = text.slice(0, Math.max(0, text.indexOf(path))).replace(BARE_PATH, '');
+  const clause = before.split(': ').findLast((part) => /[a-z]/i.test(part)) ?? '';
+  if (/\bexec\b/.test(clause)) return 'execute';
+  return WRITING.test(clause) ? 'write' : undefined;
 }
 
 /** Nearest to the error first: a line often starts with the program's own path. */
@@ -64,10 +95,4 @@ function excerpt(line: string, errorAt: number): string {
   const end = start + LONGEST_LINE;
   // Joined anew, since a slice would keep the whole log alive.
   return [start > 0 ? '…' : '', line.slice(start, end).trim(), end < line.length ? '…' : ''].join('');
-}
-
-export function saysWriting({ line }: LoggedError): boolean {
-  return /creat|writ|mkdir|touch|chown|chmod|chang(e|ing) (owner|perm)|renam|remov|unlink|lock/i.test(
-    line.replace(BARE_PATH, ''),
-  );
 }

@@ -1,3 +1,4 @@
+import { memoize } from '../shared/collections.ts';
 import { mountsOneFile } from './contents.ts';
 import { valueOf } from './fact.ts';
 import { kindRequiredBy } from './host-path.ts';
@@ -18,12 +19,16 @@ export interface Nesting {
   readonly throughLink: boolean;
 }
 
-export function nestingsOf(container: Container): Nesting[] {
+export const nestingsOf = memoize((container: Container): Nesting[] => {
+  const landings = container.mounts.map((mount) => ({ mount, at: throughVarRun(mount.path) }));
   const points = container.mounts.map((inner): { path: string; inner?: Mount } => ({ path: inner.path, inner }));
   const nestings = (path: string): Omit<Nesting, 'inner'> | undefined => {
     const landing = throughVarRun(path);
-    const others = container.mounts.filter((mount) => throughVarRun(mount.path) !== landing);
-    const outer = deepestHolder(others, landing, (mount) => throughVarRun(mount.path));
+    const outer = deepestHolder(
+      landings.filter(({ at }) => at.length < landing.length),
+      landing,
+      ({ at }) => at,
+    )?.mount;
     const below = outer && pathBelow(landing, throughVarRun(outer.path));
     return outer && below ? { path, outer, below, throughLink: !path.startsWith(outer.path) } : undefined;
   };
@@ -32,7 +37,7 @@ export function nestingsOf(container: Container): Nesting[] {
     const nesting = nestings(path);
     return nesting ? { ...nesting, inner } : [];
   });
-}
+});
 
 function willGetToken({ pod: { shape, spec, facts }, mounts }: Container): boolean {
   if (!shape.planned || shape.dryRun?.state === 'admitted' || mounts.some((m) => m.spec.mountPath === TOKEN_PATH))

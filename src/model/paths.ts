@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 
 /** A path as the runtime uses it: rooted, with no `.`, `..` or doubled and trailing slashes. */
 export function cleanPath(path: string): string {
-  return posix.resolve('/', path);
+  return /^(\/[^/.][^/]*)+$/.test(path) ? path : posix.resolve('/', path);
 }
 
 export function joinPath(base: string, ...rest: string[]): string {

@@ -1,9 +1,9 @@
 import { isWritingMeant, readPermissionOf, writePermissionOf, type Permission } from '../model/access.ts';
 import { rootOf } from '../model/contents.ts';
 import { valueOf } from '../model/fact.ts';
-import { blamedPathOf, loggedErrorOf, mountHolding } from '../model/failures.ts';
+
 import { identitiesOf, userName } from '../model/identity.ts';
-import { saysWriting } from '../model/log.ts';
+import { loggedFaultOf } from '../model/logged-fault.ts';
 import { isReadOnlyMount } from '../model/mode.ts';
 import type { Mount } from '../model/pod.ts';
 import { isApiVolume } from '../model/volume.ts';
@@ -30,8 +30,12 @@ export const accessDenied = defineRule({
     const { container, volume, spec } = mount;
     if (volume.type === 'image') return undefined;
     const read = readPermissionOf(mount);
-    if (read.verdict === 'no' || (read.verdict === 'unknown' && logShowsUnreadable(mount)))
-      return unreadable(mount, read);
+    const fault = loggedFaultOf(container);
+    const refused = fault?.attempt === 'read' && fault.trace.mount === mount ? fault : undefined;
+    // Where the user is not known, the log settles it for files that root owns.
+    if (refused?.permission?.verdict === 'no' || (refused && isApiVolume(volume)))
+      return unreadable(mount, refused.permission, refused.logged.line);
+    if (read.verdict === 'no') return unreadable(mount, read);
 
     const stat = valueOf(rootOf(mount))?.stat;
     const write =
@@ -58,9 +62,9 @@ export const accessDenied = defineRule({
   },
 });
 
-function unreadable(mount: Mount, permission: Permission): Draft {
+function unreadable(mount: Mount, permission: Permission | undefined, logLine?: string): Draft {
   const { container, volume, spec } = mount;
-  const denial = permission.verdict === 'no' ? permission : undefined;
+  const denial = permission?.verdict === 'no' ? permission : undefined;
   const failing = container.state.trouble !== undefined;
   const holdsConfiguration = isApiVolume(volume) && volume.type !== 'downwardAPI';
   return {
@@ -68,18 +72,7 @@ function unreadable(mount: Mount, permission: Permission): Draft {
     severity: failing ? 'error' : denial?.firstProcessMay ? 'info' : holdsConfiguration ? 'error' : 'warning',
     message: `container "${container.name}" cannot ${denial?.item.stat.kind === 'socket' ? 'connect to' : 'read'} ${spec.mountPath}`,
     actual: `not readable by ${userName(denial?.identity ?? identitiesOf(container)[0])}`,
-    notes: [
-      ...denialNotes(mount, denial),
-      logShowsUnreadable(mount) && `its log says: ${valueOf(loggedErrorOf(container))?.line}`,
-    ],
+    notes: [...denialNotes(mount, denial), logLine && `its log says: ${logLine}`],
     ...denialAdvice(mount, denial, 'read'),
   };
-}
-
-/** Where the user is not known, the log can settle it. */
-function logShowsUnreadable(mount: Mount): boolean {
-  const logged = valueOf(loggedErrorOf(mount.container));
-  const path = blamedPathOf(mount.container);
-  if (logged?.error !== 'permission' || !path || saysWriting(logged)) return false;
-  return isApiVolume(mount.volume) && mountHolding(mount.container, path)?.mount === mount;
 }

@@ -43,6 +43,11 @@ export const dataDirectoryMode = defineRule({
     const reaction = reactionToWideMode(etcd);
     const hostPath = host && joinPath(host.path, subPathText(mount) ?? '', below);
     const exists = item.basis === 'observed';
+    const setsUp = ({ container: other, volume, declared }: Mount): boolean =>
+      other.type === 'init' && volume === mount.volume && declared === 'rw';
+    const provedRight = reaction === 'refuses' && container.state.phase === 'running' && !container.state.trouble;
+    if (!exists && provedRight) return undefined;
+    if (!exists && pod.mounts.some(setsUp)) need(unknown('unsupported', 'an init container may set it'), WHAT);
     const widened =
       pod.spec.securityContext?.fsGroup !== undefined && valueOf(fsGroupEffectOn(mount.volume, pod))?.applies;
     const beneath = `set --data-dir to ${joinPath(directory, 'data')}, which etcd creates as 0700 (move any data there first)`;

@@ -17,6 +17,8 @@ import { defineRule, need, type Draft } from './rule.ts';
 const WHAT = 'why the pod has not started';
 const ABOUT_MOUNTS = /mount|subpath|volume|missing value for|failed to (mkdir|stat|resolve symlink)/i;
 
+const ABOUT_THE_PROCESS = /^exec\b|runAsNonRoot|non-root policy/;
+
 export const mountFailed = defineRule({
   id: 'mount-failed',
   group: 'Host paths',
@@ -34,8 +36,9 @@ export const mountFailed = defineRule({
   windows: true,
   container(container) {
     const refusal = refusalOf(container);
+    if (!refusal || ABOUT_THE_PROCESS.test(refusal)) return undefined;
     // Names are quoted, and may hold any word.
-    if (!refusal || !ABOUT_MOUNTS.test(refusal.replace(/"[^"]*"|key \S+ in .*/g, ''))) return undefined;
+    if (!ABOUT_MOUNTS.test(refusal.replace(/"[^"]*"|key \S+ in .*/g, ''))) return undefined;
     const mount = refusedMountOf(container);
     return {
       mount,

@@ -57,10 +57,11 @@ function standingOf(mount: Mount, stat: FileStat | null, user: Mount): Standing 
   const denied = (action: 'read' | 'write'): boolean =>
     permissionOn(user.container, [{ stat, basis: 'observed' }], action).verdict === 'no';
   const writes = !isReadOnlyMount(user) && (isWritingMeant(user) || itemsOf(mount).get('') === stat);
+  const domain = domainOf(user.container);
   const denials = [
     denied('read'),
     writes && denied('write'),
-    labelVerdictOn(user, domainOf(user.container), stat).verdict === 'no',
+    domain.confined !== 'no' && labelVerdictOn(user, domain, stat).verdict === 'no',
   ];
   return {
     mount,

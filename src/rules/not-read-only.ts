@@ -27,7 +27,9 @@ export const notReadOnly = defineRule({
     if (!claim || mount.declared === 'ro') return undefined;
     const mode = need(modeOf(mount), storageOf(mount));
     const request = readOnlyRequestOf(mount);
-    if (mode.cause || !request) return undefined;
+    // A hostPath PersistentVolume with mount options is not mounted at all.
+    if (mode.cause || !request || (request.kind === 'option' && mount.volume.sourceType === 'hostPath'))
+      return undefined;
     return {
       severity: 'warning',
       message: `${mount.spec.mountPath} is writable, in spite of ${request.text}`,

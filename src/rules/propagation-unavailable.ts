@@ -1,6 +1,6 @@
 import { refusalOf } from '../model/failures.ts';
 import { lookInside, nodeMountOf } from '../model/observed.ts';
-import { isWithin } from '../model/paths.ts';
+import { deepestHolder } from '../model/paths.ts';
 import { hasStarted, mountField } from '../model/pod.ts';
 import { shellQuote } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';
@@ -23,9 +23,12 @@ export const propagationUnavailable = defineRule({
     if (propagation === 'None' || hasStarted(container)) return undefined;
     const refusal = refusalOf(container);
     const [, refusedPath = '', refusedPoint] = NOT_SHARED.exec(refusal ?? '') ?? [];
+    const hosts = container.mounts.flatMap((other) => other.volume.host ?? []);
     const confirmed =
       refusedPoint !== undefined &&
-      (volume.host ? isWithin(refusedPath, volume.host.path) : refusedPath.endsWith(`/${volume.name}`));
+      (volume.host
+        ? deepestHolder(hosts, refusedPath, ({ path }) => path) === volume.host
+        : refusedPath.endsWith(`/${volume.name}`));
     if (!confirmed && volume.host) need(lookInside(mount), hostPathOf(mount));
     const node = nodeMountOf(mount);
     const isPrivate = node && !node.shared && !(node.slave && propagation === 'HostToContainer');

@@ -1,9 +1,10 @@
+import { rootOf } from '../model/contents.ts';
 import { unknown, valueOf } from '../model/fact.ts';
 import { failureOfVolume } from '../model/failures.ts';
 import { hostItemsOf, labelVerdictOn, type HostItem } from '../model/host-items.ts';
 import { onNode } from '../model/host-path.ts';
 import { lookInside } from '../model/observed.ts';
-import { isSystemRoot, isWithin } from '../model/paths.ts';
+import { isSystemPath, isSystemRoot, isWithin } from '../model/paths.ts';
 import type { Mount } from '../model/pod.ts';
 import { domainOf, levelOf, parseLabel, sameCategories, type Domain } from '../model/selinux.ts';
 import { listOf, shellQuote } from '../shared/text.ts';
@@ -55,8 +56,10 @@ function* hostLabels(mount: Mount, domain: Domain, replicas: readonly Mount[]): 
   const what = `the SELinux label of ${mount.volume.host?.written}`;
   const node = need(pod.observation, hostPathOf(mount));
   const walk = valueOf(lookInside(mount));
-  if (walk?.end !== 'found') return;
   const matters = node.selinux === 'enforcing' && domain.confined !== 'no';
+  if (matters && walk?.end === 'missing' && rootOf(mount))
+    need(unknown('unsupported', 'the path gets its label when it is created'), what);
+  if (walk?.end !== 'found') return;
   if (matters && !node.labelsRead) need(unknown('unsupported', 'the node has no stat program that reads labels'), what);
 
   const items = hostItemsOf(mount, walk).map((item) => ({ ...item, ...labelVerdictOn(mount, domain, item.stat) }));
@@ -80,7 +83,7 @@ function* hostLabels(mount: Mount, domain: Domain, replicas: readonly Mount[]): 
           `the directory's own label is right${isWithin(walk.resolved, '/etc/kubernetes') ? ": the files may have arrived after the kubelet's start had relabelled it, so restarting the kubelet may mend them" : ', so the files were probably moved in'}`,
       ],
       field: hostField(mount, 'path'),
-      ...(isSystem
+      ...(isSystemPath(walk.resolved) && !isWithin(walk.resolved, '/etc/kubernetes')
         ? { help: 'do not relabel a system directory: give the container an seLinuxOptions.type that may use it' }
         : { onNode: relabel }),
     };

@@ -1,18 +1,16 @@
-import { readPermissionOf, writePermissionOf } from '../model/access.ts';
 import { valueOf } from '../model/fact.ts';
-import { blamedPathOf, loggedErrorOf, mountHolding } from '../model/failures.ts';
-import { saysWriting, type LoggedError } from '../model/log.ts';
+import { loggedErrorOf } from '../model/failures.ts';
+import { loggedFaultOf, type LoggedFault } from '../model/logged-fault.ts';
 import { modeOf } from '../model/mode.ts';
 import { isWithin, throughVarRun } from '../model/paths.ts';
 import type { Container, Mount } from '../model/pod.ts';
-import { explainCause, isOnRootFileSystem, traceWrite } from '../model/trace.ts';
+import { explainCause, isOnRootFileSystem } from '../model/trace.ts';
 import { isApiVolume, isExternal, volumeNoun } from '../model/volume.ts';
 import { denialAdvice, denialNotes } from './denial.ts';
 import { defineRule, need, type Draft } from './rule.ts';
 import { COPY_HELP } from './wording.ts';
 
 const SCRATCH_DIRECTORIES = ['/tmp', '/var/tmp', '/run', '/var/log', '/var/cache'];
-const CANNOT_EXECUTE = 126;
 
 type Explanation = Omit<Draft, 'severity' | 'message'>;
 
@@ -33,12 +31,12 @@ export const writeFailed = defineRule({
   absorbs: ['forced-read-only', 'access-denied'],
   container(container) {
     if (container.mounts.length === 0 && !container.spec.securityContext?.readOnlyRootFilesystem) return undefined;
-    const logged = need(loggedErrorOf(container), `the log of container ${container.name}`);
-    const path = blamedPathOf(container);
-    if (!logged || !path) return undefined;
-    const trace = traceWrite(container, path);
-    const mount = trace.mount ?? mountHolding(container, trace.resolved)?.mount;
-    const explanation = mount ? onMount(mount, path, logged) : onRoot(container, path, trace.resolved, logged);
+    need(loggedErrorOf(container), `the log of container ${container.name}`);
+    const fault = loggedFaultOf(container);
+    if (fault?.attempt !== 'write') return undefined;
+    const { logged, path, trace } = fault;
+    const { mount } = trace;
+    const explanation = mount ? onMount(mount, fault) : onRoot(container, fault);
     if (!explanation) return undefined;
     return {
       severity: 'error',
@@ -50,7 +48,7 @@ export const writeFailed = defineRule({
   },
 });
 
-function onRoot(container: Container, path: string, resolved: string, logged: LoggedError): Explanation | undefined {
+function onRoot(container: Container, { path, logged, trace: { resolved } }: LoggedFault): Explanation | undefined {
   const { list, name, spec } = container;
   if (logged.error !== 'read-only' || !spec.securityContext?.readOnlyRootFilesystem || !isOnRootFileSystem(resolved))
     return undefined;
@@ -70,23 +68,15 @@ function onRoot(container: Container, path: string, resolved: string, logged: Lo
   };
 }
 
-function onMount(mount: Mount, path: string, logged: LoggedError): Explanation | undefined {
-  const { container, volume } = mount;
-  const { trouble } = container.state;
-  if (logged.error === 'permission') {
-    const executing = trouble?.kind === 'failing' && trouble.exitCode === CANNOT_EXECUTE;
-    const read = readPermissionOf(mount).verdict;
-    // A file that cannot be read or run is another fault.
-    if (!saysWriting(logged) && (executing || read === 'no' || (read === 'unknown' && isApiVolume(volume))))
-      return undefined;
-  }
+function onMount(mount: Mount, { logged, trace, permission }: LoggedFault): Explanation | undefined {
+  const { volume } = mount;
   const mode = modeOf(mount);
   const cause = valueOf(mode)?.cause;
   if (cause && isApiVolume(volume)) {
     const notes = [`a ${volumeNoun(volume)} is always mounted read-only`];
     return { actual: 'ro', notes, help: COPY_HELP, remedy: { kind: 'copy-to-empty-dir' } };
   }
-  if (cause && (logged.error === 'read-only' || saysWriting(logged))) {
+  if (cause) {
     return {
       actual: 'ro',
       notes: [explainCause(cause)],
@@ -104,10 +94,8 @@ function onMount(mount: Mount, path: string, logged: LoggedError): Explanation |
       : undefined;
   }
 
-  const trace = traceWrite(container, path);
   if (trace.canWrite === 'yes' || (trace.canWrite === 'unknown' && !isExternal(volume))) return undefined;
-  const permission = writePermissionOf(mount);
-  const denial = permission.verdict === 'no' ? permission : undefined;
+  const denial = permission?.verdict === 'no' ? permission : undefined;
   const refusal = trace.checks.find(({ verdict }) => verdict === 'no');
   return {
     actual: 'permission denied',

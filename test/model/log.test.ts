@@ -41,17 +41,17 @@ it.each(['open /data/my files/x: permission denied', "touch: cannot touch '/data
   },
 );
 
-it.fails("reads a double-quoted path inside a JSON line's message", () => {
+it("reads a double-quoted path inside a JSON line's message", () => {
   const line = JSON.stringify({ level: 'fatal', msg: 'mkdir() "/data/x" failed (30: Read-only file system)' });
   expect(blamed(line)).toBe('read-only /data/x');
 });
 
-it.fails("reads a single-quoted path inside a JSON line's message", () => {
+it("reads a single-quoted path inside a JSON line's message", () => {
   const line = JSON.stringify({ level: 'fatal', message: "EROFS: read-only file system, mkdir '/data/x'" });
   expect(blamed(line)).toBe('read-only /data/x');
 });
 
-it.fails('reads a path in a JSON field of its own', () => {
+it('reads a path in a JSON field of its own', () => {
   const line = JSON.stringify({
     level: 'fatal',
     path: '/data/x',
@@ -91,7 +91,7 @@ it('reads the end of a traceback of Python', () => {
   expect(blamed(...stack, "OSError: [Errno 30] Read-only file system: '/data/x'")).toBe('read-only /data/x');
 });
 
-it.fails('reads past the fields that Node prints of an uncaught error', () => {
+it('reads past the fields that Node prints of an uncaught error', () => {
   const fields = [
     '  errno: -30,',
     "  code: 'EROFS',",

@@ -49,12 +49,12 @@ it('is unchecked without a probe', async () => {
   expect(uncheckedOf(await explainManifests([etcd('3.4.10')]), 'data-directory-mode')).toEqual(['probe-off']);
 });
 
-it.fails('does not say that an etcd which is ready refuses to start', async () => {
+it('does not say that an etcd which is ready refuses to start', async () => {
   const report = await explainManifests([running(etcd('3.4.10', { emptyDir: {} }))]);
   expect(findingsOf(report)).not.toContain('data-directory-mode error /data');
 });
 
-it.fails('does not err where an init container may set the mode', async () => {
+it('does not err where an init container may set the mode', async () => {
   const manifest = etcd('3.4.10', { emptyDir: {} });
   const { volumeMounts } = manifest.spec.containers[0];
   manifest.spec.initContainers = [

@@ -50,7 +50,7 @@ it('is unchecked without a probe', async () => {
   expect(uncheckedOf(report, 'hostpath-type-mismatch')).toEqual(['probe-off']);
 });
 
-it.fails('says nothing of access to a thing that will never be mounted', async () => {
+it('says nothing of access to a thing that will never be mounted', async () => {
   const saved = stuck(pod(hostPath('/srv/data', 'Directory'), { security: USER }));
   expect(findingsOf(await probed([saved], { files: { '/srv/data': file(0o600) } }))).toEqual(MISMATCH);
 });

@@ -63,7 +63,7 @@ it.each([
   expect(findingsOf(await explainManifests(objects))).toEqual([]);
 });
 
-it.fails.each([
+it.each([
   'container has runAsNonRoot and image will run as root (pod: "web_default(1)", container: volume-agent)',
   'exec: "/mount.sh": stat /mount.sh: no such file or directory',
 ])('is not misled by a name in: %s', async (message) => {

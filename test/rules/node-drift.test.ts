@@ -49,7 +49,7 @@ it('passes nodes that only hold other files', async () => {
   expect(await drift({ '/srv/data/a': file() }, { '/srv/data/b': file() })).toEqual([]);
 });
 
-it.fails('only notes a label that differs under a privileged agent', async () => {
+it('only notes a label that differs under a privileged agent', async () => {
   const agent = pod(hostPath(), { container: { securityContext: { privileged: true } } });
   const of = (type) => ({
     files: at(directory(0o755, { label: `system_u:object_r:${type}:s0` })),

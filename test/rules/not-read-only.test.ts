@@ -39,7 +39,7 @@ it.each([
   expect(uncheckedOf(report, 'not-read-only')).toEqual(['probe-off']);
 });
 
-it.fails('does not call a hostPath volume writable, when its mount option keeps it from being mounted', async () => {
+it('does not call a hostPath volume writable, when its mount option keeps it from being mounted', async () => {
   const report = await explainManifests([pod(CLAIM), ...bound({ ...hostPath(), mountOptions: ['ro'] })]);
   expect(findingsOf(report, 'not-read-only')).toEqual([]);
 });

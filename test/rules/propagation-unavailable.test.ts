@@ -27,7 +27,7 @@ it("takes the runtime's word without a probe", async () => {
   expect(textOf(report, 'propagation-unavailable')).toContain('mount --make-rshared /srv');
 });
 
-it.fails("does not blame a mount of the node's root for another's refusal", async () => {
+it("does not blame a mount of the node's root for another's refusal", async () => {
   const manifest = asking('HostToContainer', [
     [hostPath('/'), { mountPath: '/host', mountPropagation: 'HostToContainer' }],
   ]);

@@ -63,7 +63,7 @@ describe('the label of a host path, for a confined container on an enforcing nod
     expect(textOf(report, 'selinux-label')).toContain('do not relabel');
   });
 
-  it.fails.each(['/var/log/pods', '/var/lib/kubelet/pods', '/etc/pki'])(
+  it.each(['/var/log/pods', '/var/lib/kubelet/pods', '/etc/pki'])(
     'is not to be changed on %s, which the node itself uses',
     async (path) => {
       const report = await probed([running(pod(hostPath(path)))], labelled(BAD, {}, path));
@@ -121,13 +121,13 @@ describe('enforcement', () => {
     expect(uncheckedOf(report, 'selinux-label')).toEqual(['unsupported']);
   });
 
-  it.fails('is not passed over for a directory that is yet to be created', async () => {
+  it('is not passed over for a directory that is yet to be created', async () => {
     const saved = stuck(pod(hostPath('/srv/data', 'DirectoryOrCreate')));
     const report = await probed([saved, crio], labelled('system_u:object_r:var_lib_t:s0', {}, '/srv'));
     expect([...findingsOf(report, 'selinux-label'), ...uncheckedOf(report, 'selinux-label')]).not.toEqual([]);
   });
 
-  it.fails('explains a logged write to a type that may only be read', async () => {
+  it('explains a logged write to a type that may only be read', async () => {
     const log = 'mkdir /data/db: permission denied';
     const report = await probed([crashing(pod(hostPath())), crio], labelled('system_u:object_r:etc_t:s0'), { log });
     expect(findingsOf(report)).toEqual(ERROR);
@@ -174,7 +174,7 @@ describe('a static pod that crash-loops on one of three controllers', () => {
     expect(text).toContain(`chcon -R -t container_file_t -l s0 ${SECRETS}`);
   });
 
-  it.fails('is not said to fail at a write', async () => {
+  it('is not said to fail at a write', async () => {
     expect(textOf(await explain(), 'selinux-label')).not.toContain('cannot write');
   });
 });

@@ -66,19 +66,19 @@ it('leaves an unreadable Secret to access-denied', async () => {
   expect(alarmsOf(report)).toEqual(['access-denied error /data']);
 });
 
-it.fails.each([
+it.each([
   'failed to create client: open /data/key: permission denied',
   "PermissionError: [Errno 13] Permission denied: '/data/writer.key'",
 ])('takes no stray word for a write: %s', async (log) => {
   expect(alarmsOf(await failing(pod(ROOT_ONLY, { security: USER }), log))).toEqual(['access-denied error /data']);
 });
 
-it.fails('takes no refused read of a read-only host path for a write', async () => {
+it('takes no refused read of a read-only host path for a write', async () => {
   const report = await failing(pod(hostPath(), { mount: { readOnly: true } }), 'open /data/ca.crt: permission denied');
   expect(findingsOf(report, 'write-failed')).toEqual([]);
 });
 
-it.fails('leaves an unreadable file in a readable host directory to access-denied', async () => {
+it('leaves an unreadable file in a readable host directory to access-denied', async () => {
   const saved = crashing(pod(hostPath(), { security: USER, mount: { readOnly: true } }));
   const report = await probed(
     [saved],
@@ -92,11 +92,11 @@ it("takes no shell's refusal to run a script for a write", async () => {
   expect(alarmsOf(await failing(pod(CONFIG), 'sh: /data/run.sh: Permission denied', 126))).toEqual([]);
 });
 
-it.fails("takes no program's refusal to run a script for a write", async () => {
+it("takes no program's refusal to run a script for a write", async () => {
   expect(alarmsOf(await failing(pod(CONFIG), 'fork/exec /data/run.sh: permission denied'))).toEqual([]);
 });
 
-it.fails('takes no key of a JSON line for a relative path', async () => {
+it('takes no key of a JSON line for a relative path', async () => {
   const manifest = pod(NFS, { container: { workingDir: '/data' } });
   expect(alarmsOf(await failing(manifest, '{"level":"fatal","msg":"pq: permission denied for table users"}'))).toEqual(
     [],
