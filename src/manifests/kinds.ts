@@ -1,3 +1,5 @@
+import { nearMisses } from '../shared/text.ts';
+
 export interface BuiltInKind {
   /** The API groups that have served it. */
   readonly groups: readonly string[];
@@ -39,7 +41,30 @@ export const BUILT_IN_KINDS: readonly (readonly [kind: string, BuiltInKind])[] =
   ['PodPreset', { groups: ['settings.k8s.io'], model: 'PodPreset' }],
 ];
 
+function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
 export function builtInKind(apiVersion: string, kind: string): BuiltInKind | undefined {
-  const group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+  const group = groupOf(apiVersion);
   return BUILT_IN_KINDS.find(([name, { groups }]) => name === kind && groups.includes(group))?.[1];
+}
+
+/**
+ * For a type that is not built in: the slip that makes it so, which would otherwise have the object passed over.
+ * A custom resource's group has a dot, and is none of ours.
+ */
+export function slipInType(apiVersion: string, kind: string): { path: [string]; message: string } | undefined {
+  const group = groupOf(apiVersion);
+  const candidates = BUILT_IN_KINDS.filter(([, { groups }]) => !group.includes('.') || groups.includes(group));
+  const letters = kind.normalize('NFKC').replace(/[^a-z]/gi, '');
+  const [meant] = nearMisses(
+    letters,
+    candidates.map(([name]) => name),
+  );
+  if (meant === undefined) return undefined;
+  if (meant !== kind) return { path: ['kind'], message: `there is no such kind; write ${meant}` };
+  const [home] = candidates.find(([name]) => name === meant)?.[1].groups ?? [];
+  const advice = home ? `its API group is ${home}` : 'write v1';
+  return { path: ['apiVersion'], message: `this apiVersion has no ${meant}; ${advice}` };
 }

@@ -1,5 +1,5 @@
 import { dropNullFields, isObject, valueAt, type JsonObject } from './json-value.ts';
-import { builtInKind } from './kinds.ts';
+import { builtInKind, slipInType } from './kinds.ts';
 import type { PodTemplate } from './manifest.ts';
 import { dropStraySecretFields, redactEmbeddedSecrets, redactSecret } from './secrets.ts';
 import { conformingTemplate, findTemplates, templateAt } from './templates.ts';
@@ -19,6 +19,8 @@ export interface PreparedObject {
 /** Checks an object's types and tidies it in place. */
 export function prepareObject(object: JsonObject, apiVersion: string, kind: string): PreparedObject {
   const builtIn = builtInKind(apiVersion, kind);
+  const slip = builtIn ? undefined : slipInType(apiVersion, kind);
+  if (slip) return { templates: [], faults: [slip], holdsSecret: false };
   const isSecret = builtIn?.model === 'V1Secret';
   const holdsSecret = isSecret || (kind !== 'CustomResourceDefinition' && redactEmbeddedSecrets(object));
   const custom = builtIn ? [] : findTemplates(object);

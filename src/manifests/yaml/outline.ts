@@ -134,12 +134,13 @@ class Outline {
     VALUE.lastIndex = this.#at;
     const match = VALUE.exec(this.#text);
     const lineEnd = VALUE.lastIndex;
-    if (!match || (match[4] && this.#options.positions)) return this.#delegate(column, entryStart);
+    if (!match) return this.#delegate(column, entryStart);
     if (match[5]) return this.#literal(column, lineEnd, match[5] === '|') ?? this.#delegate(column, entryStart);
+    const start = this.#at;
     this.#advance(lineEnd);
     const plain = match[1];
     if (plain === undefined) {
-      if (match[4]) return JSON.parse(match[4]) as JsonValue;
+      if (match[4]) return this.#json(match[4], start);
       return match[2]?.replace(ESCAPE_OR_BREAK, unescape) ?? match[3]?.replace(BREAK, unescape) ?? '';
     }
     if (this.#column > column) {
@@ -148,6 +149,16 @@ class Outline {
     }
     const value = resolvePlain(plain);
     if (typeof value === 'number' && !Number.isFinite(value)) throw new Unsure();
+    return value;
+  }
+
+  /** `{}`, or a list of strings with no escapes. */
+  #json(written: string, start: number): JsonValue {
+    const { positions, offset } = this.#options;
+    const value = JSON.parse(written) as JsonObject | string[];
+    [...(positions ? written.matchAll(/"[^"]*"/g) : [])].forEach(({ index }, item) =>
+      positions?.set(value, item, offset + start + index),
+    );
     return value;
   }
 
