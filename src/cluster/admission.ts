@@ -1,5 +1,5 @@
-import type { KubernetesObject, V1Pod } from '@kubernetes/client-node';
-import { apiPath, isApiError, type ApiClient } from '../connection/client.ts';
+import type { KubernetesObject, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import { apiPath, isApiError, type ApiClient, type ApiError } from '../connection/client.ts';
 import { ABSENT, known, unknown, type Fact } from '../model/fact.ts';
 import type { FactTypes } from '../model/facts.ts';
 import { plannedSpec, type DryRun, type Template } from '../model/intake.ts';
@@ -10,6 +10,7 @@ import { groupBy } from '../shared/collections.ts';
 import { refusalAsFact } from './resources.ts';
 
 const PRESET_API = 'settings.k8s.io/v1alpha1';
+const ABSENT_ACCOUNT = /serviceaccount "([^"]+)" not found/;
 
 export async function fetchServerVersion(client: ApiClient): Promise<Fact<string>> {
   return client.get<{ gitVersion?: string }>('/version').then(
@@ -66,26 +67,43 @@ export async function fetchPolicies(client: ApiClient): Promise<Fact<FactTypes['
   );
 }
 
+export interface Trial {
+  readonly outcome: DryRun;
+  /** The service account that does not exist yet, so that the default one stood in for it. */
+  readonly absentAccount?: string;
+}
+
 /** Has the server admit the template's pod without storing it. */
-export async function dryRun(client: ApiClient, template: Template): Promise<DryRun> {
+export async function dryRun(client: ApiClient, template: Template): Promise<Trial> {
   const { namespace, owner, metadata } = template;
-  const pod: V1Pod = {
-    apiVersion: 'v1',
-    kind: 'Pod',
-    metadata: { generateName: `${owner.name || 'pod'}-`, labels: metadata?.labels, annotations: metadata?.annotations },
-    spec: { ...plannedSpec(template), ephemeralContainers: undefined },
+  const send = async (change: Partial<V1PodSpec>): Promise<V1Pod | ApiError> => {
+    const pod: V1Pod = {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: {
+        generateName: `${owner.name || 'pod'}-`,
+        labels: metadata?.labels,
+        annotations: metadata?.annotations,
+      },
+      spec: { ...plannedSpec(template), ephemeralContainers: undefined, ...change },
+    };
+    return client
+      .create<V1Pod>(apiPath('v1', namespace, 'pods'), pod, { query: { dryRun: 'All' } })
+      .catch((error: unknown) => (isApiError(error) ? error : Promise.reject(error)));
   };
-  try {
-    const admitted = await client.create<V1Pod>(apiPath('v1', namespace, 'pods'), pod, { query: { dryRun: 'All' } });
-    return { state: 'admitted', pod: admitted };
-  } catch (error) {
-    if (!isApiError(error)) throw error;
-    if (error.code === 422) return { state: 'refused', message: error.message };
-    if (error.code === 403 && error.message.includes('cannot create resource'))
-      return unknown('forbidden', 'a dry run needs permission to create pods');
-    return unknown(
-      'unsupported',
-      `the dry run was refused: ${error.message.replace(/^pods "[^"]*" is forbidden: /, '')}`,
-    );
-  }
+  const reply = await send({});
+  const absentAccount = isApiError(reply, 403) ? ABSENT_ACCOUNT.exec(reply.message)?.[1] : undefined;
+  if (absentAccount === undefined) return { outcome: outcomeOf(reply, namespace) };
+  const retried = await send({ serviceAccountName: undefined, serviceAccount: undefined });
+  return { outcome: outcomeOf(retried, namespace), absentAccount };
+}
+
+function outcomeOf(reply: V1Pod | ApiError, namespace: string): DryRun {
+  if (!isApiError(reply)) return { state: 'admitted', pod: reply };
+  const { code, message } = reply;
+  if (code === 422) return { state: 'refused', message };
+  if (code === 404) return unknown('unsupported', `a dry run needs namespace ${namespace}, which does not exist yet`);
+  if (code === 403 && message.includes('cannot create resource'))
+    return unknown('forbidden', 'a dry run needs permission to create pods');
+  return unknown('unsupported', `the dry run was refused: ${message.replace(/^pods "[^"]*" is forbidden: /, '')}`);
 }

@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { apiPath, type ApiClient } from '../connection/client.ts';
-import { known, valueOf, type Fact } from '../model/fact.ts';
+import { known, unknown, valueOf, type Fact } from '../model/fact.ts';
 import type { Facts } from '../model/facts.ts';
 import { Intake, type Template } from '../model/intake.ts';
 import { reduceObject, type NodeInfo } from '../model/objects.ts';
@@ -14,6 +14,7 @@ import { dryRun } from './admission.ts';
 import { refusalAsFact } from './resources.ts';
 
 const PARALLEL_DRY_RUNS = 4;
+const STAND_IN = unknown('unsupported', 'the service account does not exist yet, so the dry run used the default one');
 
 /**
  * Templates as the cluster would admit them, each on the nodes that it could run on: on every one where nodes
@@ -27,8 +28,11 @@ export async function preflight(
   const nodes = await listNodes(client, facts);
   const intake = new Intake(presets);
   const placed = new Map<Template, Subject[]>();
+  const absentAccounts = new Set<string>();
   await forEachLimited(templates, PARALLEL_DRY_RUNS, async (template) => {
-    const outcome = await dryRun(client, template);
+    const { outcome, absentAccount } = await dryRun(client, template);
+    if (absentAccount !== undefined && outcome?.state === 'admitted')
+      absentAccounts.add(`${template.namespace}/${absentAccount}`);
     const subject = intake.template(template, outcome);
     const spec = (outcome?.state === 'admitted' && outcome.pod.spec) || template.spec;
     const windows = subject.shape.spec.os?.name === 'windows';
@@ -42,7 +46,12 @@ export async function preflight(
   });
   return {
     subjects: templates.flatMap((template) => placed.get(template) ?? []),
-    gaps: nodes.state === 'unknown' ? [{ what: 'the nodes that the pods could run on', cause: nodes }] : [],
+    gaps: [
+      ...(nodes.state === 'unknown' ? [{ what: 'the nodes that the pods could run on', cause: nodes }] : []),
+      ...[...absentAccounts]
+        .sort()
+        .map((name) => ({ what: `what admission adds for service account ${name}`, cause: STAND_IN })),
+    ],
   };
 }
 

@@ -1,16 +1,25 @@
-import type { CoreV1Event, V1PersistentVolume } from '@kubernetes/client-node';
+import type { CoreV1Event, EventsV1Event, V1PersistentVolume } from '@kubernetes/client-node';
 import type { Manifest } from '../manifests/manifest.ts';
 import { ABSENT, known, unknown, type Fact } from '../model/fact.ts';
 import type { FactKind, Facts, FactSource, FactTypes, Need } from '../model/facts.ts';
+import { isBuiltInApi } from '../model/intake.ts';
 import { eventInfo, isClusterScoped, isObjectKind, reduceObject, type ClaimInfo } from '../model/objects.ts';
 import { byKeys, groupBy } from '../shared/collections.ts';
 
-const BUILT_IN_API = /^(v1$|(apps|batch|extensions|(storage|node|events|settings)\.k8s\.io)\/)/;
+/** Kubernetes puts this ConfigMap in every namespace. */
+const ROOT_CA = { metadata: { name: 'kube-root-ca.crt' }, data: { 'ca.crt': '' } };
 const NOT_IN_FILES = unknown('not-in-files', 'not among the files; add them, or look in the cluster with --live');
 
-/** A custom resource may share a built-in kind's name. */
 export function isBuiltIn({ object }: Manifest, kind: string): boolean {
-  return object.kind === kind && BUILT_IN_API.test(object.apiVersion ?? '');
+  return object.kind === kind && isBuiltInApi(object.apiVersion);
+}
+
+/** `events.k8s.io` has other names for the same fields. */
+function asCoreEvent({ object }: Manifest): CoreV1Event {
+  if (object.apiVersion === 'v1') return object as CoreV1Event;
+  const { metadata = {}, regarding = {}, reason, note, ...times } = object as EventsV1Event;
+  const { eventTime, series, deprecatedLastTimestamp: lastTimestamp } = times;
+  return { metadata, involvedObject: regarding, reason, message: note, eventTime, series, lastTimestamp };
 }
 
 /** Answers from files, and passes the rest on to a cluster if there is one. */
@@ -28,12 +37,11 @@ export class FileFacts implements FactSource {
       if (!isBuiltIn(manifest, kind)) continue;
       const namespace = isClusterScoped(kind) ? '' : metadata?.namespace || defaultNamespace;
       this.#objects.set(`${kind}/${namespace}/${metadata?.name}`, manifest.object);
+      if (kind === 'Namespace') this.#objects.set(`ConfigMap/${metadata?.name}/${ROOT_CA.metadata.name}`, ROOT_CA);
       const claim = kind === 'PersistentVolume' ? (manifest.object as V1PersistentVolume).spec?.claimRef : undefined;
       if (claim) this.#reserved.set(`${claim.namespace ?? defaultNamespace}/${claim.name}`, metadata?.name);
     }
-    const events = manifests
-      .filter((manifest) => isBuiltIn(manifest, 'Event'))
-      .map(({ object }) => object as CoreV1Event);
+    const events = manifests.filter((manifest) => isBuiltIn(manifest, 'Event')).map(asCoreEvent);
     this.#events = groupBy(events, (event) => event.involvedObject?.uid);
   }
 

@@ -1,6 +1,7 @@
 import type { V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { isRecord } from './metadata.ts';
-import { containersOf, isTokenVolume, volumeTypeOf } from './spec.ts';
+import { VOLUMES } from './presets/merge.ts';
+import { containersOf, isTokenVolume } from './spec.ts';
 
 /** One way in which a pod's mounts differ from the spec that it was made from. */
 export interface Difference {
@@ -13,8 +14,8 @@ export interface Difference {
 }
 
 const MOUNT_FIELDS = ['name', 'readOnly', 'subPath', 'subPathExpr', 'mountPropagation'] as const;
-/** The server rewrites these: `1024Mi` comes back as `1Gi`. */
-const REWRITTEN_FIELDS: ReadonlySet<string> = new Set(['sizeLimit', 'divisor', 'resources', 'creationTimestamp']);
+/** The server rewrites these in a claim template: `1024Mi` comes back as `1Gi`. */
+const REWRITTEN_FIELDS: ReadonlySet<string> = new Set(['resources', 'creationTimestamp']);
 
 /** `generated` names the volumes that a controller adds. The service account token is never a difference. */
 export function differences(written: V1PodSpec, actual: V1PodSpec, generated: readonly string[]): Difference[] {
@@ -70,15 +71,18 @@ function mountChange(before: V1VolumeMount, after: V1VolumeMount): string {
 }
 
 function sourceChange(before: V1Volume, after: V1Volume): string {
-  const describe = ({ name: _, ...source }: V1Volume): string => JSON.stringify(source);
-  return `its source was ${describe(before)} and is ${describe(after)}`;
+  return `its source was \`${VOLUMES.describe(before)}\` and is \`${VOLUMES.describe(after)}\``;
 }
 
+/** The server adds defaults and drops empty values, which is no change. */
 function sameSource(before: V1Volume, after: V1Volume): boolean {
-  return volumeTypeOf(before) === volumeTypeOf(after) && survives(before, after);
+  if (before === after || JSON.stringify(before) === JSON.stringify(after)) return true;
+  // What it fills into these depends on what was written.
+  if ((before.ephemeral && after.ephemeral) ?? (before.image && after.image)) return survives(before, after);
+  return VOLUMES.identity(before) === VOLUMES.identity(after);
 }
 
-/** Whether all that was written is still there. The server adds defaults, and drops empty values. */
+/** Whether all that was written is still there. */
 function survives(written: unknown, actual: unknown): boolean {
   if (Array.isArray(written)) {
     const items = Array.isArray(actual) ? actual : [];

@@ -37,6 +37,11 @@ const INJECTOR_MARKS: Readonly<Record<string, string>> = {
   'kuma.io/sidecar-injected': 'Kuma',
 };
 
+/** Whether Kubernetes itself serves this API. A custom resource may share a built-in kind's name. */
+export function isBuiltInApi(apiVersion = ''): boolean {
+  return /^(v1$|(apps|batch|extensions|(storage|node|events|settings)\.k8s\.io)\/)/.test(apiVersion);
+}
+
 export function isDebugPod(pod: V1Pod): boolean {
   return pod.metadata?.labels?.[MANAGED_BY_LABEL] === BINARY_NAME;
 }
@@ -111,7 +116,9 @@ export class Intake {
     const written = plannedSpec(template);
     const admitted = dryRun?.state === 'admitted' ? dryRun.pod : undefined;
     const metadata = admitted?.metadata ?? template.metadata ?? {};
-    const { spec, effect } = this.#predict({ metadata, spec: admitted?.spec ?? written }, namespace);
+    // A pod that is yet to be made is newer than every preset, whatever time a saved template bears.
+    const unborn = { labels: metadata.labels, annotations: metadata.annotations };
+    const { spec, effect } = this.#predict({ metadata: unborn, spec: admitted?.spec ?? written }, namespace);
     const parts = sharedParts(metadata, spec);
     const shape: Shape = {
       ...parts,

@@ -1,4 +1,6 @@
 import type { V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
+import { uniqueBy } from '../shared/collections.ts';
+import { known, type Fact } from './fact.ts';
 import { lastWritten, secondsOf } from './metadata.ts';
 import { appliedPresetNames, applyPresets, type PodPreset } from './presets.ts';
 import { containersOf } from './spec.ts';
@@ -17,6 +19,20 @@ export interface PresetEffect {
 export interface Presets {
   readonly inNamespace: ReadonlyMap<string, readonly PodPreset[]>;
   readonly version: Version;
+}
+
+/** The presets as they will be once those in the files are applied to the cluster. */
+export function overlayPresets(inCluster: Fact<Presets>, inFiles: Fact<Presets>): Fact<Presets> {
+  if (inCluster.state !== 'known' || inFiles.state !== 'known') return inFiles.state === 'known' ? inFiles : inCluster;
+  const inNamespace = new Map(inCluster.value.inNamespace);
+  for (const [namespace, given] of inFiles.value.inNamespace) {
+    const all = [...given, ...(inNamespace.get(namespace) ?? [])];
+    inNamespace.set(
+      namespace,
+      uniqueBy(all, ({ metadata }) => metadata?.name),
+    );
+  }
+  return known({ version: inCluster.value.version, inNamespace });
 }
 
 interface PodLike {

@@ -1,11 +1,25 @@
 import { memoize } from '../shared/collections.ts';
 import { valueOf } from './fact.ts';
 import { NEWEST_KUBELET } from './gates.ts';
+import { isBuiltInApi } from './intake.ts';
 import type { Pod } from './pod.ts';
+import type { Shape } from './subject.ts';
 import { findViolations, type Violation } from './validation.ts';
+
+/** The other kinds' templates are validated as they are written, before admission sees any pod. */
+const VALIDATED_AFTER_ADMISSION: ReadonlySet<string> = new Set(['Pod', 'StatefulSet']);
+
+/** A custom resource's template may be a mere overlay, which its operator completes. */
+export function mayBeOverlay({ planned, owner }: Shape): boolean {
+  return planned && !isBuiltInApi(owner.apiVersion);
+}
 
 /** What the API server would refuse in a spec as it was written. A pod that exists has passed. */
 export const violationsOf = memoize(({ shape, kubelet }: Pod): Violation[] => {
+  if (!shape.planned || !shape.written) return [];
   const [version = NEWEST_KUBELET] = valueOf(kubelet.versions) ?? [];
-  return shape.planned && shape.written ? findViolations(shape.written, version) : [];
+  const violations = findViolations(shape.written, version);
+  if (violations.length === 0 || !VALIDATED_AFTER_ADMISSION.has(shape.owner.kind)) return violations;
+  const admitted = findViolations(shape.spec, version);
+  return violations.filter(({ lacking, message }) => !lacking || admitted.some((other) => other.message === message));
 });

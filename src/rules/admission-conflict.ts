@@ -38,7 +38,7 @@ function* droppedPresets(pod: Pod, { conflicts, lost, partial }: PresetEffect): 
   const help = 'make the two agree or rename one, then recreate the pod';
   for (const { preset, otherPreset, field, key, container, presetValue, otherValue } of uniqueBy(
     conflicts,
-    (c) => `${c.preset} ${c.field} ${c.key}`,
+    (c) => `${c.preset} ${c.container} ${c.field} ${c.key}`,
   )) {
     const other = otherPreset === preset ? 'itself' : otherPreset ? `PodPreset ${otherPreset}` : 'the pod';
     const own = pod.mounts.find(

@@ -1,3 +1,4 @@
+import { fetchPresets } from '../cluster/admission.ts';
 import { ClusterFacts } from '../cluster/facts.ts';
 import { preflight } from '../cluster/preflight.ts';
 import { selectAll } from '../cluster/select-all.ts';
@@ -10,8 +11,9 @@ import { known } from '../model/fact.ts';
 import type { Facts, FactSource } from '../model/facts.ts';
 import { NEWEST_KUBELET } from '../model/gates.ts';
 import { Intake } from '../model/intake.ts';
+import { overlayPresets } from '../model/preset-effect.ts';
 import type { Selection } from '../model/selection.ts';
-import { groupBy } from '../shared/collections.ts';
+import { groupBy, unique } from '../shared/collections.ts';
 import type { FileOptions, Request, Services } from './request.ts';
 
 /** The pods to examine, and where to learn more. */
@@ -47,7 +49,12 @@ async function openFiles(
   const factSource = new FileFacts(manifests, namespace, client && new ClusterFacts(client, false));
   const { pods, templates } = selectFromFiles(manifests, scope, namespace, refusals.length > 0);
 
-  const presets = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);
+  const given = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);
+  // A dry run does not tell of the presets that it dropped.
+  const [only, ...others] = unique([...pods, ...templates].map((each) => each.namespace));
+  const presets = client
+    ? overlayPresets(await fetchPresets(client, others.length > 0 ? undefined : only), given)
+    : given;
   const intake = new Intake(presets);
   const saved = pods.map(({ pod, namespace: space, origin }) => intake.pod(pod, space, origin));
   if (!client && scope.targets.length === 0 && !scope.selector) {

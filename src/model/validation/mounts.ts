@@ -31,7 +31,7 @@ function findVolume(scope: Scope, name: string | undefined, volumes: readonly V1
   const names = volumes.map((candidate) => candidate.name).filter(Boolean);
   const [meant] = nearMisses(name, names);
   const add = `add it to the pod's volumes${names.length > 0 ? `, or use one of them: ${listOf(names)}` : ''}`;
-  scope.at('name').refuse(`the pod has no volume named "${name}"`, meant ? `write "${meant}", or ${add}` : add);
+  scope.at('name').lacking.refuse(`the pod has no volume named "${name}"`, meant ? `write "${meant}", or ${add}` : add);
   return undefined;
 }
 
@@ -53,7 +53,7 @@ function checkSubPath(scope: Scope, mount: V1VolumeMount, volume: V1Volume | und
 function checkPropagation(scope: Scope, { mountPropagation }: V1VolumeMount, container: V1Container): void {
   scope.oneOf(mountPropagation, [...(scope.since('1.10.3') ? ['None'] : []), 'HostToContainer', 'Bidirectional']);
   if (mountPropagation === 'Bidirectional' && !container.securityContext?.privileged) {
-    scope.fault(
+    (container.securityContext?.privileged === false ? scope : scope.lacking).fault(
       'is Bidirectional, which only a privileged container may use',
       'use HostToContainer, unless the container makes mounts that the node must see',
     );

@@ -10,9 +10,11 @@ export interface Violation {
   readonly mountPath?: string;
   readonly message: string;
   readonly help: string;
+  /** Set where adding to the spec, with nothing changed, would mend it. */
+  readonly lacking?: boolean;
 }
 
-type Subject = Pick<Violation, 'container' | 'volume' | 'mountPath'>;
+type Subject = Pick<Violation, 'container' | 'volume' | 'mountPath' | 'lacking'>;
 type Step = string | number;
 
 /** A field of a pod spec that is being checked, with the checks that many fields share. */
@@ -36,6 +38,11 @@ export class Scope {
   about(subject: Subject): Scope {
     const named = Object.fromEntries(Object.entries(subject).filter(([, name]) => name));
     return new Scope(this.#violations, this.#version, this.#path, { ...this.#subject, ...named });
+  }
+
+  /** For faults that an addition to the spec would mend. */
+  get lacking(): Scope {
+    return this.about({ lacking: true });
   }
 
   since(floor: string): boolean {
@@ -67,7 +74,8 @@ export class Scope {
   require<T extends object>(object: T, ...keys: (keyof T & string)[]): void {
     for (const key of keys) {
       const value = object[key];
-      if (!value || (Array.isArray(value) && value.length === 0)) this.at(key).fault('is missing', `set ${key}`);
+      if (!value || (Array.isArray(value) && value.length === 0))
+        this.at(key).lacking.fault('is missing', `set ${key}`);
     }
   }
 
