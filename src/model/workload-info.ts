@@ -22,7 +22,10 @@ export interface WorkloadObject {
     readonly jobTemplate?: { readonly spec?: { readonly template?: V1PodTemplateSpec } };
     readonly volumeClaimTemplates?: readonly V1PersistentVolumeClaim[];
   };
-  readonly status?: Partial<V1DeploymentStatus & Omit<V1DaemonSetStatus & V1JobStatus, 'conditions'>>;
+  readonly status?: Partial<V1DeploymentStatus & Omit<V1DaemonSetStatus & V1JobStatus, 'conditions' | 'active'>> & {
+    /** A Job's number of pods, or a CronJob's Jobs. */
+    readonly active?: number | readonly { readonly uid?: string }[];
+  };
 }
 
 export interface WorkloadInfo {
@@ -37,7 +40,8 @@ export interface WorkloadInfo {
   readonly spelledWritable?: readonly string[];
   /** Whether it should have pods, now or on a schedule. */
   readonly active: boolean;
-  readonly shortOfPods: boolean;
+  /** If it may be failing to create pods, the UID of the object whose events would say so. */
+  readonly creatorUid?: string;
   /** From its condition, where its kind has one: why its controller cannot create pods. */
   readonly createFailure?: string;
 }
@@ -55,8 +59,11 @@ export function workloadInfo(kind: WorkloadKind, workload: WorkloadObject): Work
   const wanted = isJob
     ? Number(!spec?.suspend && !condition('Complete') && !condition('Failed'))
     : ((kind === 'DaemonSet' ? status?.desiredNumberScheduled : spec?.replicas) ?? 1);
+  // A DaemonSet that surges keeps its old pods until the new ones exist.
   const present =
-    typeof status?.active === 'number' ? status.active : (status?.currentNumberScheduled ?? status?.replicas);
+    typeof status?.active === 'number' ? status.active : (status?.updatedNumberScheduled ?? status?.replicas);
+  const shortOfPods = kind !== 'CronJob' && status !== undefined && wanted > (present ?? 0);
+  const lastJob = typeof status?.active === 'object' ? status.active.at(-1) : undefined;
   // Most annotations need no parsing.
   const applied = metadata?.annotations?.[LAST_APPLIED]?.includes('false')
     ? lastAppliedSpec(metadata, [...WORKLOAD_KINDS[kind].templatePath, 'spec'])
@@ -71,7 +78,7 @@ export function workloadInfo(kind: WorkloadKind, workload: WorkloadObject): Work
     ignore: metadata?.annotations?.[IGNORE_ANNOTATION],
     spelledWritable: writable?.length ? writable : undefined,
     active: wanted > 0,
-    shortOfPods: kind !== 'CronJob' && status !== undefined && wanted > (present ?? 0),
+    creatorUid: shortOfPods ? metadata?.uid : lastJob?.uid,
     createFailure: condition('ReplicaFailure')?.message,
   };
 }

@@ -74,8 +74,8 @@ export function createFailureOf(workload: Workload, namespace: string, facts: Fa
   const info = valueOf(workload.info);
   if (info?.createFailure) return known(info.createFailure);
   const hasCondition = ['Deployment', 'ReplicaSet', 'ReplicationController'].includes(workload.kind);
-  if (!info?.shortOfPods || !info.uid || hasCondition) return ABSENT;
-  const events = facts.get('events', info.uid, namespace);
+  if (!info?.creatorUid || hasCondition) return ABSENT;
+  const events = facts.get('events', info.creatorUid, namespace);
   if (events.state !== 'known') return events;
   const last = events.value.findLast(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');
   return last?.reason === 'FailedCreate' ? known(last.message) : ABSENT;

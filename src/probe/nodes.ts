@@ -46,7 +46,7 @@ export async function probeNodes(
 
     const nodes = plural(questions.size, 'node');
     host.status.notice(
-      `Starting a debug pod on ${nodes}, in namespace "${settings.namespace}" of context "${client.context}".`,
+      `Starting a debug pod on ${nodes}, in namespace "${settings.namespace}" of ${client.context}.`,
     );
     const launcher = new Launcher(api, settings, host, stop);
     // At most 40 polls a second, however many nodes there are.

@@ -170,10 +170,22 @@ describe.concurrent('a MutatingAdmissionPolicy', () => {
     await expectRefusal(kind, name);
   });
 
+  test("a CronJob whose Job's pods are never created is explained", async () => {
+    const { spec, ...job } = workload('Job', at('scheduled', '/certs'), { labels });
+    const schedule = { schedule: '* * * * *', concurrencyPolicy: 'Forbid' };
+    await space.apply({ ...job, kind: 'CronJob', spec: { ...schedule, jobTemplate: { spec } } });
+    await expectRefusal('CronJob', 'scheduled');
+  });
+
   test.for([
     { kind: 'Deployment', name: 'rolling', spec: {} },
     { kind: 'StatefulSet', name: 'ordered', spec: { replicas: 2 } },
     { kind: 'DaemonSet', name: 'replacing', spec: {} },
+    {
+      kind: 'DaemonSet',
+      name: 'surging',
+      spec: { updateStrategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } } },
+    },
   ])('a $kind whose rollout cannot create pods is explained: $name', async ({ kind, name, spec }) => {
     await space.apply(workload(kind, at(name, '/data', {}), { labels, spec }));
     await space.kubectl('rollout', 'status', `${kind}/${name}`, '--timeout=120s');
