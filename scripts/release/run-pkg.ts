@@ -3,19 +3,19 @@
 import { createRequire } from 'node:module';
 import type * as Sea from '@yao-pkg/pkg/lib-es5/sea.js';
 import { runScript } from '../tools/script.ts';
-import { hostTarget, NODE_VERSION, nodeArch, targetNamed } from './targets.ts';
+import { NODE_VERSION, nodeArch, targetNamed } from './targets.ts';
 
 const PKG_PLATFORMS = { linux: 'linux', darwin: 'macos', windows: 'win' } as const;
 
 await runScript(async () => {
   const { default: sea } = createRequire(import.meta.url)('@yao-pkg/pkg/lib-es5/sea.js') as typeof Sea;
-  const [entry = '', name = '', output = ''] = process.argv.slice(2);
+  const [entry = '', name = '', output = '', assets = '{}'] = process.argv.slice(2);
   const target = targetNamed(name);
   const seaConfig = {
     disableExperimentalSEAWarning: true,
     useSnapshot: false,
-    // V8's compiled code is valid only on the platform that made it.
-    useCodeCache: target === hostTarget(),
+    useCodeCache: false,
+    assets: JSON.parse(assets) as Record<string, string>,
     // A NODE_OPTIONS meant for the user's own projects must not break the plugin.
     execArgvExtension: 'none',
   };

@@ -67,7 +67,7 @@ async function readWorkloads(client: ApiClient, { namespace, scope, subjects, fa
       if (!hasPods) return;
       withPods.add(keyOf(metadata.namespace, owner));
     }
-    const { active } = remember(facts, kind, workload);
+    const { active } = remember(facts, kind, workload, intake.pool);
     const selected = !scope.selector || matchesSelector(scope.selector, podTemplateOf(workload)?.metadata?.labels);
     if (active && selected && !hasPods) templates.push(intake.template(templateOf(kind, workload)));
   };

@@ -3,12 +3,14 @@ import { known } from '../model/fact.ts';
 import type { Facts } from '../model/facts.ts';
 import type { Template } from '../model/intake.ts';
 import { IGNORE_ANNOTATION } from '../model/metadata.ts';
+import type { Pool } from '../model/pool.ts';
 import { podTemplateOf, workloadInfo, type WorkloadInfo, type WorkloadObject } from '../model/workload-info.ts';
 import { WORKLOAD_KINDS, type WorkloadKind } from '../model/workload-kinds.ts';
 import { UserError } from '../shared/errors.ts';
 
-export function remember(facts: Facts, kind: WorkloadKind, workload: WorkloadObject): WorkloadInfo {
-  const info = workloadInfo(kind, workload);
+export function remember(facts: Facts, kind: WorkloadKind, workload: WorkloadObject, pool?: Pool): WorkloadInfo {
+  const own = workloadInfo(kind, workload);
+  const info = pool && own.template ? { ...own, template: pool.spec(own.template) } : own;
   facts.set({ kind, name: workload.metadata?.name ?? '', namespace: workload.metadata?.namespace ?? '' }, known(info));
   return info;
 }

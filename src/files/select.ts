@@ -141,10 +141,8 @@ function nothingFound(target: Target | undefined, { namespace, selector }: Scope
 function originOf({ manifest, template }: Entry): Origin {
   const specPath = [...template.path, 'spec'];
   return {
-    get file() {
-      return manifest.locate([]).file;
-    },
-    specPath,
+    file: manifest.file,
+    alone: manifest.isAlone(),
     locate: (field) => manifest.locate([...specPath, ...field]),
     sourceLine: (location) => manifest.sourceLine(location),
   };

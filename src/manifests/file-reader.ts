@@ -101,9 +101,12 @@ export class FileReader {
     if (holdsSecret) source.hide(place.span);
     for (const { path, message } of faults) this.#refuseAt(place, path, message);
     if (faults.length > 0) return;
-    this.manifests.push({
+    const { manifests, refusals } = this;
+    manifests.push({
       object,
       templates,
+      file: source.name,
+      isAlone: () => manifests.length === 1 && refusals.length === 0,
       locate: (path) => source.locate(place.span, place.format, [...place.path, ...path]),
       sourceLine: (location) => source.line(location),
     });

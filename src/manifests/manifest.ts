@@ -13,6 +13,9 @@ export interface Manifest {
   /** Plain JSON as kubectl reads it, without null fields and without the values of Secrets. */
   readonly object: KubernetesObject;
   readonly templates: readonly PodTemplate[];
+  readonly file: string;
+  /** Whether its file holds no other object. */
+  isAlone(): boolean;
   /** Where the deepest part of `path` that exists is written: an entry at its key, an item at its first character. */
   locate(path: FieldPath): Location;
   /** Nothing for a line that a Secret touches, or that is too long to show. */

@@ -7,6 +7,7 @@ import type { Fact } from './fact.ts';
 import { controllerOf, IGNORE_ANNOTATION, lastAppliedSpec, secondsOf, type Owner } from './metadata.ts';
 import { reduceObject } from './objects.ts';
 import { predictPresets, recallPresets, type Presets } from './preset-effect.ts';
+import { Pool } from './pool.ts';
 import { containersOf, cutSpec, isTokenVolume, renameVolume, spelledWritable } from './spec.ts';
 import { containerState, holdOf, NOT_STARTED, statusesOf } from './status.ts';
 import { GENERATED_POD_NAME, GENERATED_TOKEN_VOLUME, mapClaimNames } from './subject.ts';
@@ -59,6 +60,7 @@ export function plannedSpec({ spec, claimTemplates = [], owner }: Template): V1P
 
 /** Cuts pods down as they arrive, and stores what replicas share once. */
 export class Intake {
+  readonly pool = new Pool();
   readonly #shapes = new Map<string, Shape>();
   readonly #presets: Fact<Presets>;
   readonly #now: number | undefined;
@@ -92,11 +94,11 @@ export class Intake {
     const statuses = statusesOf(pod);
     const moment = { now: this.#now, deleting: Boolean(metadata.deletionTimestamp) };
     return {
-      shape: getOrAdd(this.#shapes, digestOf(shape), () => shape),
+      shape: getOrAdd(this.#shapes, digestOf(shape), () => ({ ...shape, spec: this.pool.spec(shape.spec) })),
       name,
       uid: metadata.uid ?? `${namespace}/${name}`,
       staticUid: staticUid || undefined,
-      node: spec.nodeName || undefined,
+      node: this.pool.part(spec.nodeName || undefined),
       createdAt: secondsOf(metadata.creationTimestamp),
       tokenVolume,
       states: containersOf(cut).map(({ container, type }) =>

@@ -55,8 +55,8 @@ export interface Shape {
 /** Where in a file a pod spec is written. */
 export interface Origin {
   readonly file: string;
-  /** From the object's root to the pod spec. */
-  readonly specPath: FieldPath;
+  /** Whether the file holds no other object. */
+  readonly alone: boolean;
   /** `field` starts at the pod spec. */
   locate(field: FieldPath): Location;
   sourceLine(location: Location): string | undefined;

@@ -19,7 +19,7 @@ export function renderExplanation({ report, examined, sourceLines }: Result, vie
       const namesPods = pods.length > 1 && Math.max(finding.pods.length, finding.nodes.length) < pods.length;
       return renderFinding(
         finding,
-        { sourceLine: sourceLines.get(finding), alsoAt, namesPods, namesContainer: containers.length > 1 },
+        { sourceLine: sourceLines.get(finding)?.(), alsoAt, namesPods, namesContainer: containers.length > 1 },
         view,
       );
     };

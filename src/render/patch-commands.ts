@@ -1,11 +1,10 @@
 import type { Target } from '../fix/target.ts';
 import { STDIN_NAME } from '../manifests/inputs.ts';
-import type { Origin } from '../model/subject.ts';
+
 import { shellQuote } from '../shared/text.ts';
 
 const PATCH_FILE = 'patch.yaml';
 const UNKNOWN_MANIFEST = 'MANIFEST.yaml';
-const LINES_SEARCHED = 10_000;
 
 /** Prose, and a command that follows it. */
 export interface Step {
@@ -36,7 +35,7 @@ export function stepsToApply(target: Target, kubectlFlags: readonly string[]): S
     ];
   }
   const file = origin && origin.file !== STDIN_NAME ? origin.file : undefined;
-  const alone = !origin || holdsOneObject(origin);
+  const alone = origin?.alone ?? true;
   const where = file ? '' : `, and the manifest that it is made from as ${UNKNOWN_MANIFEST}`;
   return [
     {
@@ -63,17 +62,4 @@ function recreation({ kind, node }: Target): string {
   return kind === 'StaticPod'
     ? `A static pod cannot be patched in place, and must be recreated: put the result in place of its manifest on ${node ?? 'its node'} (usually in /etc/kubernetes/manifests), and the kubelet does that.`
     : `A ${kind} cannot be patched in place, and must be recreated: delete it, and create it from the result.`;
-}
-
-/** False in doubt: a line that is withheld may belong to a Secret. */
-function holdsOneObject(origin: Origin): boolean {
-  const lines = Array.from({ length: LINES_SEARCHED }, (_, index) =>
-    origin.sourceLine({ file: origin.file, line: index + 1, column: 1 }),
-  );
-  const shown = lines.slice(0, lines.findLastIndex((line) => line !== undefined) + 1);
-  if (shown.at(-1) !== '' || shown.includes(undefined) || shown.length === LINES_SEARCHED) return false;
-  const content = shown.filter((line = '') => !/^\s*(#|$)/.test(line)).join('\n');
-  return !/\n---.*\n|\}\s*\{|(^|\n)items:|"items":\s*\[\s*\{\s*"(apiVersion|kind|metadata)"|\bkind"?:\s*"?\w*List\b/.test(
-    content,
-  );
 }

@@ -41,13 +41,13 @@ export function renderTable<Row>(columns: readonly Column<Row>[], rows: readonly
       .filter(Boolean)
       .join(', '),
   );
-  for (let start = 0, end = 1; start < rows.length; end++) {
-    if (headings[end] === headings[start]) continue;
-    lines.push(
-      paint(view, 'strong', paragraph('', headings[start] ?? '', view.width)),
-      ...slices(body.slice(start, end)).map(indented),
-    );
-    start = end;
+  const drawn = slices(body).flatMap((cells) => indented(cells).split('\n'));
+  let next = 0;
+  for (const [index, cells] of body.entries()) {
+    if (headings[index] !== headings[index - 1])
+      lines.push(paint(view, 'strong', paragraph('', headings[index] ?? '', view.width)));
+    const height = Math.max(...cells.map((cell) => cell.split('\n').length));
+    lines.push(...drawn.slice(next, (next += height)));
   }
   return lines.join('\n');
 }

@@ -1,5 +1,6 @@
 import { obstacleToFixing } from '../fix/obstacle.ts';
-import type { Shape, Subject } from '../model/subject.ts';
+import type { FieldPath, Location } from '../model/field.ts';
+import type { Origin, Shape, Subject } from '../model/subject.ts';
 import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
 import { byKeys, getOrAdd, memoize, unique } from '../shared/collections.ts';
 import { helpOf } from './help.ts';
@@ -7,7 +8,7 @@ import type { Finding } from './report.ts';
 
 interface Shared {
   readonly finding: Omit<Finding, 'pods' | 'nodes'>;
-  readonly sourceLine?: string;
+  readonly sourceLine?: () => string | undefined;
   readonly groups: (readonly Subject[])[];
 }
 
@@ -34,8 +35,8 @@ export class Findings {
   }
 
   /** The worst first, and then by place. */
-  finish(): { findings: Finding[]; sourceLines: Map<Finding, string> } {
-    const sourceLines = new Map<Finding, string>();
+  finish(): { findings: Finding[]; sourceLines: Map<Finding, () => string | undefined> } {
+    const sourceLines = new Map<Finding, () => string | undefined>();
     const findings = [...this.#shared.values()].map(({ finding: shared, sourceLine, groups }) => {
       const subjects = groups.flat();
       const nodes = unique(subjects.map(({ node }) => node)).sort();
@@ -77,7 +78,7 @@ function describe(diagnosis: Diagnosis): Shared {
     field = [],
   } = diagnosis;
   const { origin } = pod.subject;
-  const location = origin?.locate(field);
+  const location = origin && lazyLocation(origin, field);
   return {
     finding: {
       rule: rule.id,
@@ -96,7 +97,22 @@ function describe(diagnosis: Diagnosis): Shared {
       nodeCommand: onNode,
       location,
     },
-    sourceLine: location && origin?.sourceLine(location),
+    sourceLine: location && (() => origin?.sourceLine(location)),
     groups: [],
+  };
+}
+
+/** Finding a position takes a second parse, which the discrepancy table does without. */
+function lazyLocation(origin: Origin, field: FieldPath): Location {
+  let found: Location | undefined;
+  const position = (): Location => (found ??= origin.locate(field));
+  return {
+    file: origin.file,
+    get line() {
+      return position().line;
+    },
+    get column() {
+      return position().column;
+    },
   };
 }

@@ -127,5 +127,5 @@ export interface Examined extends Place {
 export interface Result {
   readonly report: Report;
   readonly examined: readonly Examined[];
-  readonly sourceLines: ReadonlyMap<Finding, string>;
+  readonly sourceLines: ReadonlyMap<Finding, () => string | undefined>;
 }

@@ -34,7 +34,9 @@ export function listOf(words: readonly string[], most = 3): string {
 /** The candidates that `word` is a likely slip for: all of those at the least distance. */
 export function nearMisses(word: string, candidates: Iterable<string>): string[] {
   const allowed = word.length < 4 ? 0 : word.length < 7 ? 1 : 2;
-  const scored = [...candidates].map((text) => ({ text, cost: distance(word.toLowerCase(), text.toLowerCase()) }));
+  const scored = [...candidates]
+    .filter((text) => Math.abs(text.length - word.length) <= allowed)
+    .map((text) => ({ text, cost: distance(word.toLowerCase(), text.toLowerCase()) }));
   const least = scored.reduce((best, { cost }) => Math.min(best, cost), allowed);
   return scored.filter(({ cost }) => cost === least).map(({ text }) => text);
 }

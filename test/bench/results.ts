@@ -33,3 +33,7 @@ export function resultTable(results: Map<string, Result[]>) {
   const line = (cells: string[]) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;
   return [header, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
 }
+
+export function throughKubectl(plugin: number, baseline: number): Result {
+  return { what: 'the same, started by kubectl', plugin: `${seconds(plugin)} (${(plugin / baseline).toFixed(2)}x)` };
+}

@@ -6,9 +6,9 @@ import { setTimeout } from 'node:timers/promises';
 import type { Lab } from '../../lab/lab.ts';
 import type { Bench } from '../bench.ts';
 import { ONE_APPLICATION, runningPod } from '../data/application.ts';
-import { costOf, race, REPORT_CODES, reportOf } from '../measure.ts';
+import { costOf, costOfBinary, race, REPORT_CODES, reportOf } from '../measure.ts';
 import { recordRequests, roundTrips } from '../proxy.ts';
-import { seconds, timeAgainst, type Result } from '../results.ts';
+import { seconds, throughKubectl, timeAgainst, type Result } from '../results.ts';
 
 /** Long enough that requests which are sent side by side are all under way before the first answer. */
 const DELAY_MS = 250;
@@ -23,8 +23,9 @@ export function explainRow(bench: Bench): Promise<Result[]> {
     const { report } = await reportOf(explain, env);
     if (report.mounts.length === 0) throw new Error(`explain listed no mount of ${pod}`);
     // Runs this short vary more, and cost little.
-    const [plugin, describe] = await race(
+    const [plugin, started, describe] = await race(
       bench.runs * 4,
+      () => costOfBinary(explain, env),
       () => costOf(explain, env, REPORT_CODES),
       () => costOf(['describe', 'pod', pod], env),
     );
@@ -32,6 +33,7 @@ export function explainRow(bench: Bench): Promise<Result[]> {
     const trips = roundTrips(exchanges);
     return [
       timeAgainst('no probe, against `describe pod`', plugin.seconds, describe.seconds, 2.5),
+      throughKubectl(started.seconds, describe.seconds),
       {
         what: 'round trips one after another',
         plugin: `${trips} (${exchanges.length} requests)`,

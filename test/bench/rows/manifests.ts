@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import type { Bench } from '../bench.ts';
 import { configMap, deployment, podTemplate, secret } from '../data/workloads.ts';
-import { costOf, race, REPORT_CODES, reportOf } from '../measure.ts';
-import { count, timeAgainst, type Result } from '../results.ts';
+import { costOf, costOfBinary, race, REPORT_CODES, reportOf } from '../measure.ts';
+import { count, throughKubectl, timeAgainst, type Result } from '../results.ts';
 
 const GENERATED_FILES = 100;
 
@@ -21,12 +21,16 @@ export async function manifestsRow(bench: Bench): Promise<Result[]> {
   const audit = ['mounts', 'audit', '-R', '-f', folder];
   const { summary } = (await reportOf(audit, env, pluginCodes)).report;
   if (summary.mounts === 0) throw new Error(`the audit found no mount in ${folder}`);
-  const [plugin, label] = await race(
-    bench.runs * 2,
+  const [plugin, started, label] = await race(
+    bench.runs * 4,
+    () => costOfBinary(audit, env, pluginCodes),
     () => costOf(audit, env, pluginCodes),
     () => costOf(['label', '--local', '--overwrite', '-R', '-f', folder, 'a=b'], env, kubectlCodes),
   );
-  return [timeAgainst(`${count(summary.mounts)} mounts, against \`label --local\``, plugin.seconds, label.seconds, 1)];
+  return [
+    timeAgainst(`${count(summary.mounts)} mounts, against \`label --local\``, plugin.seconds, label.seconds, 1),
+    throughKubectl(started.seconds, label.seconds),
+  ];
 }
 
 async function generateManifests(folder: string) {
