@@ -1,5 +1,5 @@
 import { valueOf } from '../model/fact.ts';
-import { loggedErrorOf } from '../model/failures.ts';
+import { loggedErrorOf } from '../model/logged-fault.ts';
 import type { Container } from '../model/pod.ts';
 
 const OWNER_OR_MODE = /\b[lf]?(chown|chmod|chgrp)\b|changing (ownership|permissions|group)/i;

@@ -78,10 +78,6 @@ export class Facts {
   }
 }
 
-export function isFetched(fact: Fact<unknown>): boolean {
-  return fact !== NOT_FETCHED;
-}
-
 /** A cluster, files, or files in front of a cluster. It must answer every need. */
 export interface FactSource {
   fetch(needs: readonly Need[], facts: Facts): Promise<void>;

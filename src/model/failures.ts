@@ -1,9 +1,7 @@
 import { memoize } from '../shared/collections.ts';
-import { ABSENT, known, valueOf, type Fact, type Known, type Unknown } from './fact.ts';
-import type { LoggedError } from './log.ts';
+import { ABSENT, known, valueOf, type Known, type Unknown } from './fact.ts';
 import type { EventInfo } from './objects.ts';
-import { cleanPath, deepestHolder, joinPath, throughVarRun } from './paths.ts';
-import type { Container, Mount, Pod } from './pod.ts';
+import type { Pod } from './pod.ts';
 import type { Volume } from './volume.ts';
 
 /** The kubelet's latest complaint about one volume, or about none in particular. */
@@ -61,47 +59,6 @@ function volumeNamedIn(message: string, pod: Pod): Volume | undefined {
   return (
     pod.volumes.find((v) => valueOf(v.claim?.info)?.volumeName === name) ?? pod.volumes.find((v) => v.name === name)
   );
-}
-
-/** Why the kubelet or the runtime would not start a container, without the wrapping that every such error has. */
-export function refusalOf({ state }: Container): string | undefined {
-  if (state.trouble?.kind !== 'refused') return undefined;
-  return state.trouble.message
-    .replace(/^.*(unable to start container process|failed to generate spec): (error during container init: )?/s, '')
-    .replace(/: unknown$/, '');
-}
-
-/** The mount that the refusal of its container names. */
-export function refusedMountOf(container: Container): Mount | undefined {
-  const message = refusalOf(container) ?? '';
-  const target = /to rootfs at \\*"([^"\\]+)/.exec(message)?.[1];
-  const volume = /volume(?:Mount)? "([^"]+)"/.exec(message)?.[1];
-  return container.mounts.find((mount) =>
-    target
-      ? mount.path === cleanPath(target)
-      : volume
-        ? mount.volume.name === volume
-        : mount.volume.host && message.includes(`"${mount.volume.host.written}"`),
-  );
-}
-
-export function loggedErrorOf({ pod, name, state }: Container): Fact<LoggedError> {
-  if (state.trouble?.kind !== 'failing') return ABSENT;
-  return pod.facts.get('loggedError', `${pod.subject.name}/${name}/${state.trouble.log}`, pod.shape.namespace);
-}
-
-/** The path that a failing container's log blames. */
-export function blamedPathOf(container: Container): string | undefined {
-  const { workingDir } = container.spec;
-  const paths = valueOf(loggedErrorOf(container))?.paths ?? [];
-  const path = paths.find((candidate) => candidate.startsWith('/')) ?? (workingDir && paths[0]);
-  return path ? joinPath(path.startsWith('/') ? '/' : (workingDir ?? '/'), path) : undefined;
-}
-
-/** The mount of a container that holds a clean path, and the rest of the path. */
-export function mountHolding(container: Container, path: string): { mount: Mount; below: string } | undefined {
-  const mount = deepestHolder(container.mounts, throughVarRun(path), (candidate) => throughVarRun(candidate.path));
-  return mount && { mount, below: cleanPath(throughVarRun(path).slice(throughVarRun(mount.path).length)).slice(1) };
 }
 
 const SCHEDULER_BLAMES_VOLUME =

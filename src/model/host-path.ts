@@ -90,7 +90,7 @@ export function evidentKind({ volume, path, spec }: Mount): 'socket' | 'file' | 
   return names.some((name) => FILE_NAME.test(name) || WELL_KNOWN_FILE.test(name)) ? 'file' : undefined;
 }
 
-export function isRuntimeSocket(path: string): boolean {
+function isRuntimeSocket(path: string): boolean {
   return /\/(docker|dockershim|cri-dockerd|containerd|crio|podman)\.sock$/.test(path);
 }
 

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { getOrAdd } from '../shared/collections.ts';
 import { BINARY_NAME, MANAGED_BY_LABEL } from '../shared/plugin.ts';
@@ -188,5 +187,6 @@ function withoutGeneratedNames(spec: V1PodSpec, podName: string, tokenVolume: st
 }
 
 function digestOf(shape: Shape): string {
-  return createHash('sha256').update(JSON.stringify(shape)).digest('base64');
+  // Loaded late, since it is slow to load and manifests need no digest.
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(JSON.stringify(shape)).digest('base64');
 }

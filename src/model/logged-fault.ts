@@ -1,12 +1,11 @@
 import { memoize } from '../shared/collections.ts';
 import { isRemote, permissionOn, readPermissionOf, writePermissionOf, type Permission } from './access.ts';
-import { valueOf } from './fact.ts';
-import { blamedPathOf, loggedErrorOf, mountHolding } from './failures.ts';
+import { ABSENT, valueOf, type Fact } from './fact.ts';
 import type { LoggedError } from './log.ts';
 import { isReadOnlyMount } from './mode.ts';
 import { lookInside } from './observed.ts';
-import { isWithin, pathBelow } from './paths.ts';
-import type { Container, Mount } from './pod.ts';
+import { isWithin, joinPath, pathBelow } from './paths.ts';
+import { mountHolding, type Container, type Mount } from './pod.ts';
 import { traceWrite, type Trace } from './trace.ts';
 import { isApiVolume } from './volume.ts';
 
@@ -21,6 +20,19 @@ export interface LoggedFault {
 }
 
 const CANNOT_EXECUTE = 126;
+
+export function loggedErrorOf({ pod, name, state }: Container): Fact<LoggedError> {
+  if (state.trouble?.kind !== 'failing') return ABSENT;
+  return pod.facts.get('loggedError', `${pod.subject.name}/${name}/${state.trouble.log}`, pod.shape.namespace);
+}
+
+/** The path that a failing container's log blames. */
+export function blamedPathOf(container: Container): string | undefined {
+  const { workingDir } = container.spec;
+  const paths = valueOf(loggedErrorOf(container))?.paths ?? [];
+  const path = paths.find((candidate) => candidate.startsWith('/')) ?? (workingDir && paths[0]);
+  return path ? joinPath(path.startsWith('/') ? '/' : (workingDir ?? '/'), path) : undefined;
+}
 
 export const loggedFaultOf = memoize((container: Container): LoggedFault | undefined => {
   const logged = valueOf(loggedErrorOf(container));

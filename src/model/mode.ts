@@ -142,3 +142,16 @@ export function readOnlyRequestOf({ volume: { claim } }: Mount): ReadOnlyRequest
     ? { kind: 'access-mode', text: 'ReadOnlyMany' }
     : undefined;
 }
+
+const CAUSES: Readonly<Record<ReadOnlyCause, string>> = {
+  'volume-mount': 'the mount has readOnly: true',
+  'volume-type': 'the kubelet forces that on this type of volume',
+  claim: 'the reference to the claim has readOnly: true',
+  'volume-source': 'the volume source is read-only',
+  'mount-option': 'the PersistentVolume has the mount option "ro"',
+  'file-system': "the node's file system is read-only",
+};
+
+export function explainCause(cause: ReadOnlyCause): string {
+  return CAUSES[cause];
+}

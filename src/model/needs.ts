@@ -1,7 +1,8 @@
 import { memoize } from '../shared/collections.ts';
 import { differences } from './admission.ts';
 import { valueOf } from './fact.ts';
-import { contentionOver, eventsOf, loggedErrorOf } from './failures.ts';
+import { contentionOver, eventsOf } from './failures.ts';
+import { loggedErrorOf } from './logged-fault.ts';
 import { fsGroupEffectOn } from './fs-group.ts';
 import { derivedModeOf } from './mode.ts';
 import { nestingsOf } from './nesting.ts';

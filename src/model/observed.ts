@@ -1,7 +1,7 @@
 import { ABSENT, known, unknown, valueOf, type Fact, type Known, type Unknown } from './fact.ts';
 import { volumeKey } from './observation.ts';
 import type { ContainerObservation, KernelMount, NodeObservation, VolumeQuestion, Walk } from './observation.ts';
-import { deepestHolder, isWithin, joinPath, throughVarRun } from './paths.ts';
+import { deepestHolder, isWithin, joinPath, pathBelow, throughVarRun } from './paths.ts';
 import { subPathText, type Container, type Mount, type Pod } from './pod.ts';
 import type { Volume } from './volume.ts';
 
@@ -32,7 +32,17 @@ export function kernelMountOf(mount: Mount): Fact<KernelMount> {
     const entry = mounts.findLast(({ mountPoint }) => mountPoint === point);
     if (entry) return known(entry);
   }
+  const moved = mounts.filter(isBindOf(mount));
+  if (moved.length === 1 && moved[0]) return known(moved[0]);
   return unknown('unsupported', "a link in the image moves the mount, so it was not found in the container's table");
+}
+
+/** Knows a mount by its source, for when a link in the image has moved it, as /etc/localtime often does. */
+function isBindOf(mount: Mount): (entry: KernelMount) => boolean {
+  const [walk, node] = [valueOf(lookInside(mount)), nodeMountOf(mount)];
+  const root =
+    walk?.end === 'found' && node ? joinPath(node.root, pathBelow(walk.resolved, node.mountPoint)) : undefined;
+  return (entry) => entry.device === node?.device && entry.root === root;
 }
 
 /** Where a mount lands through the links that most images have. */

@@ -5,7 +5,7 @@ import type { Facts } from './facts.ts';
 import type { FieldPath } from './field.ts';
 import { Kubelet, type Assumptions } from './kubelet.ts';
 import type { NodeObservation } from './observation.ts';
-import { cleanPath } from './paths.ts';
+import { cleanPath, deepestHolder, throughVarRun } from './paths.ts';
 import { matchesNodeSelector } from './selector.ts';
 import { containersOf, mountKey, type ContainerList, type ContainerType } from './spec.ts';
 import { NOT_STARTED, type ContainerState } from './status.ts';
@@ -153,4 +153,10 @@ export function mountField({ container, spec }: Mount, ...rest: FieldPath): Fiel
 
 export function volumeField({ name }: Volume, ...rest: FieldPath): FieldPath {
   return ['volumes', { name }, ...rest];
+}
+
+/** The mount of a container that holds a clean path, and the rest of the path. */
+export function mountHolding(container: Container, path: string): { mount: Mount; below: string } | undefined {
+  const mount = deepestHolder(container.mounts, throughVarRun(path), (candidate) => throughVarRun(candidate.path));
+  return mount && { mount, below: cleanPath(throughVarRun(path).slice(throughVarRun(mount.path).length)).slice(1) };
 }

@@ -1,10 +1,10 @@
 import { groupBy } from '../shared/collections.ts';
-import { blamedPathOf, mountHolding } from './failures.ts';
+import { blamedPathOf } from './logged-fault.ts';
 import { nestingsOf } from './nesting.ts';
 import { volumeKey, type HostPathQuestion, type NodeQuestion, type VolumeQuestion } from './observation.ts';
 import { placeOf, runtimeId } from './observed.ts';
 import { isKernelPath, isSystemPath, joinPath } from './paths.ts';
-import { hasStarted, type Container, type Mount, type Pod } from './pod.ts';
+import { mountHolding, hasStarted, type Container, type Mount, type Pod } from './pod.ts';
 import { isApiVolume } from './volume.ts';
 
 interface Spot {

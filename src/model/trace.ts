@@ -2,14 +2,13 @@ import { posix } from 'node:path';
 import { isRemote, permissionOn } from './access.ts';
 import { rootOf } from './contents.ts';
 import { valueOf } from './fact.ts';
-import { mountHolding } from './failures.ts';
 import { describeIdentity, identitiesOf, userName } from './identity.ts';
-import { modeOf, type ReadOnlyCause } from './mode.ts';
+import { explainCause, modeOf } from './mode.ts';
 import type { FileStat, Step, Walk } from './observation.ts';
 import { isReadOnly, lookInside, observedContainer } from './observed.ts';
 import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from './paths.ts';
 import { allOf, describeStat, type Action, type Verdict } from './permission.ts';
-import { subPathText, type Container, type Mount } from './pod.ts';
+import { mountHolding, subPathText, type Container, type Mount } from './pod.ts';
 import { enforcedVerdict } from './selinux.ts';
 import { isExternal } from './volume.ts';
 
@@ -40,20 +39,8 @@ interface Route {
   readonly stopped?: Pick<Check, 'verdict' | 'detail'>;
 }
 
-const CAUSES: Readonly<Record<ReadOnlyCause, string>> = {
-  'volume-mount': 'the mount has readOnly: true',
-  'volume-type': 'the kubelet mounts every volume of this type so',
-  claim: 'the reference to the claim has readOnly: true',
-  'volume-source': 'the volume source is read-only',
-  'mount-option': 'the PersistentVolume has the mount option "ro"',
-  'file-system': "the node's file system is read-only",
-};
 const RUNTIME_FILES = ['/etc/hosts', '/etc/hostname', '/etc/resolv.conf'];
 const MOST_LINKS = 8;
-
-export function explainCause(cause: ReadOnlyCause): string {
-  return CAUSES[cause];
-}
 
 /** Whether `readOnlyRootFilesystem` covers a path that no volume holds. */
 export function isOnRootFileSystem(path: string): boolean {
@@ -178,7 +165,7 @@ function mountCheck(container: Container, mount: Mount | undefined, path: string
   if (mode.state === 'unknown') return check(mount.path, 'unknown', mode.why);
   const { cause, basis } = mode.value;
   return cause
-    ? check(mount.path, 'no', `read-only (${basis}): ${CAUSES[cause]}`)
+    ? check(mount.path, 'no', `read-only (${basis}): ${explainCause(cause)}`)
     : check(mount.path, 'yes', `writable (${basis})`);
 }
 

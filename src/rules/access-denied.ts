@@ -53,7 +53,8 @@ export const accessDenied = defineRule({
     const overrides = identitiesOf(container).every(
       ({ uid, capabilities }) => uid === 0 && capabilities.includes('DAC_OVERRIDE'),
     );
-    if (gap?.verdict === 'unknown' && gap.gap && !overrides)
+    const succeeded = container.state.phase === 'ended' && !container.state.trouble;
+    if (gap?.verdict === 'unknown' && gap.gap && !overrides && !succeeded)
       need(
         gap.gap,
         volume.host && gap.gap === mount.pod.observation ? hostPathOf(mount) : `access to ${spec.mountPath}`,

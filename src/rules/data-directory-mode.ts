@@ -1,12 +1,11 @@
 import { rootOf, type Item } from '../model/contents.ts';
 import { reactionToWideMode } from '../model/etcd.ts';
 import { unknown, valueOf } from '../model/fact.ts';
-import { mountHolding } from '../model/failures.ts';
 import { fsGroupEffectOn } from '../model/fs-group.ts';
 import { onNode } from '../model/host-path.ts';
 import { lookInside } from '../model/observed.ts';
 import { joinPath } from '../model/paths.ts';
-import { subPathText, type Mount } from '../model/pod.ts';
+import { mountHolding, subPathText, type Mount } from '../model/pod.ts';
 import { isExternal } from '../model/volume.ts';
 import { octal, shellQuote } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';

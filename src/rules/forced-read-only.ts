@@ -1,8 +1,7 @@
 import { projectedFilesOf } from '../model/contents.ts';
 import { valueOf } from '../model/fact.ts';
-import { modeOf } from '../model/mode.ts';
+import { explainCause, modeOf } from '../model/mode.ts';
 import { isSpelledWritable, mountField, type Mount } from '../model/pod.ts';
-import { explainCause } from '../model/trace.ts';
 import { isApiVolume, volumeNoun } from '../model/volume.ts';
 import { octal } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';

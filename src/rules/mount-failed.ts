@@ -1,12 +1,6 @@
 import { unknown, valueOf } from '../model/fact.ts';
-import {
-  eventsOf,
-  isPastVolumes,
-  refusalOf,
-  refusedMountOf,
-  schedulingFailureOf,
-  volumeFailuresOf,
-} from '../model/failures.ts';
+import { eventsOf, isPastVolumes, schedulingFailureOf, volumeFailuresOf } from '../model/failures.ts';
+import { refusalOf, refusedMountOf } from '../model/refusal.ts';
 import { judgeHostPath, onNode } from '../model/host-path.ts';
 import { lookInside } from '../model/observed.ts';
 import { describeStat } from '../model/permission.ts';

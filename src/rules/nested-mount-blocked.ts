@@ -1,6 +1,6 @@
 import { mountsOneFile, projectedFilesOf } from '../model/contents.ts';
 import { unknown, valueOf } from '../model/fact.ts';
-import { refusalOf } from '../model/failures.ts';
+import { refusalOf } from '../model/refusal.ts';
 import { isReadOnlyMount } from '../model/mode.ts';
 import { mountsNoDirectory, nestingsOf, type Nesting } from '../model/nesting.ts';
 import { lookInside } from '../model/observed.ts';

@@ -1,4 +1,4 @@
-import { refusalOf } from '../model/failures.ts';
+import { refusalOf } from '../model/refusal.ts';
 import { lookInside, nodeMountOf } from '../model/observed.ts';
 import { deepestHolder } from '../model/paths.ts';
 import { hasStarted, mountField } from '../model/pod.ts';

@@ -1,4 +1,4 @@
-import { refusalOf } from '../model/failures.ts';
+import { refusalOf } from '../model/refusal.ts';
 import { mountField } from '../model/pod.ts';
 import { defineRule } from './rule.ts';
 

@@ -1,6 +1,6 @@
 import { projectedFilesOf } from '../model/contents.ts';
 import { unknown, valueOf } from '../model/fact.ts';
-import { refusalOf } from '../model/failures.ts';
+import { refusalOf } from '../model/refusal.ts';
 import { lookInside } from '../model/observed.ts';
 import { hasStarted, mountField, type Mount } from '../model/pod.ts';
 import { contentOf, filesOf } from '../model/projection.ts';
@@ -59,7 +59,10 @@ function absentFile(mount: Mount, subPath: string): Draft | undefined {
     if (walk?.end === 'found' && walk.stat.kind !== 'directory') return undefined;
     const reference = candidates.find((file) => file.reference)?.reference;
     const content = reference && contentOf(reference, pod);
-    if (walk?.end !== 'found') return void (content && need(content, `${reference.kind} ${reference.name}`));
+    if (walk?.end !== 'found') {
+      if (content) need(content, `${reference.kind} ${reference.name}`);
+      return undefined;
+    }
   }
   const files = filesOf(volume.spec, (reference) => contentOf(reference, pod));
   const names = unique(files.map(({ path }) => path));

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { mountHolding } from '../model/failures.ts';
+import { mountHolding } from '../model/pod.ts';
 import { lookInside } from '../model/observed.ts';
 import { isSystemPath } from '../model/paths.ts';
 import { defineRule, need } from './rule.ts';

@@ -1,4 +1,5 @@
-import { failureOfVolume, refusalOf, refusedMountOf } from '../model/failures.ts';
+import { failureOfVolume } from '../model/failures.ts';
+import { refusalOf, refusedMountOf } from '../model/refusal.ts';
 import type { FieldPath } from '../model/field.ts';
 import { volumeField, type Mount } from '../model/pod.ts';
 

@@ -1,10 +1,9 @@
 import { valueOf } from '../model/fact.ts';
-import { loggedErrorOf } from '../model/failures.ts';
-import { loggedFaultOf, type LoggedFault } from '../model/logged-fault.ts';
-import { modeOf } from '../model/mode.ts';
+import { loggedErrorOf, loggedFaultOf, type LoggedFault } from '../model/logged-fault.ts';
+import { explainCause, modeOf } from '../model/mode.ts';
 import { isWithin, throughVarRun } from '../model/paths.ts';
 import type { Container, Mount } from '../model/pod.ts';
-import { explainCause, isOnRootFileSystem } from '../model/trace.ts';
+import { isOnRootFileSystem } from '../model/trace.ts';
 import { isApiVolume, isExternal, volumeNoun } from '../model/volume.ts';
 import { denialAdvice, denialNotes } from './denial.ts';
 import { defineRule, need, type Draft } from './rule.ts';

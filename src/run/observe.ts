@@ -6,9 +6,6 @@ import { runtimeId } from '../model/observed.ts';
 import { modelPod, type World } from '../model/pod.ts';
 import { insideQuestion, nodeQuestion } from '../model/questions.ts';
 import type { Subject } from '../model/subject.ts';
-import { observeByExec } from '../probe/exec.ts';
-import { probeNodes } from '../probe/nodes.ts';
-import { debugPod } from '../probe/pod.ts';
 import type { ProbeSettings } from '../probe/settings.ts';
 import { groupBy, unique } from '../shared/collections.ts';
 import { forEachLimited } from '../shared/concurrency.ts';
@@ -71,7 +68,8 @@ function settingsOf({ probe, scope }: Request, client: ApiClient): ProbeSettings
   };
 }
 
-export function debugPodsFor({ questions }: Probes, { request, source: { client } }: Observer): V1Pod[] {
+export async function debugPodsFor({ questions }: Probes, { request, source: { client } }: Observer): Promise<V1Pod[]> {
+  const { debugPod } = await import('../probe/pod.ts');
   return client ? [...questions].map(([node, question]) => debugPod(node, question, settingsOf(request, client))) : [];
 }
 
@@ -80,12 +78,15 @@ export async function observe({ questions }: Probes, observer: Observer): Promis
   const { request, services, source, world } = observer;
   if (!source.client) return;
   if (request.probe.mode === 'exec') return observeFromInside(source.client, observer);
+  if (questions.size === 0) return;
+  const { probeNodes } = await import('../probe/nodes.ts');
   for (const [name, fact] of await probeNodes(source.client, questions, settingsOf(request, source.client), services)) {
     world.facts.set({ kind: 'nodeObservation', name, namespace: '' }, fact);
   }
 }
 
 async function observeFromInside(client: ApiClient, { request, services, source, world }: Observer): Promise<void> {
+  const { observeByExec } = await import('../probe/exec.ts');
   const { container: only, tracedPath } = request.report;
   const running = source.subjects.filter(({ states }) => states.some(({ id }) => id));
   const { skipped } = chooseNodes(running, [], world, request);

@@ -37,7 +37,7 @@ export async function plannedDebugPods(
   services: Services,
 ): Promise<{ pods: V1Pod[]; refusals: readonly Refusal[] }> {
   const observer = await read(request, services);
-  return { pods: debugPodsFor(await planProbes(observer), observer), refusals: observer.source.refusals };
+  return { pods: await debugPodsFor(await planProbes(observer), observer), refusals: observer.source.refusals };
 }
 
 async function read(request: Request, services: Services): Promise<Observer> {

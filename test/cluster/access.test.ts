@@ -85,7 +85,7 @@ it.concurrent('tells from the log what a crashing container could not do, with n
   );
   await eventually(async () => {
     const report = await space.audit('--severity=warning');
-    expect(report.findings.map(({ pods, rule, severity }) => `${pods} ${rule} ${severity}`)).toEqual([
+    expect(report.findings.map(({ pods, rule, severity }) => `${pods.join()} ${rule} ${severity}`)).toEqual([
       'declared write-failed error',
       'denied write-failed error',
       'unreadable access-denied error',
@@ -122,7 +122,7 @@ it.concurrent('finds what a pod refers to and does not have', async (context) =>
   ]);
   await eventually(async () => {
     const { findings } = await space.audit('--severity=warning');
-    expect(findings.map(({ pods, rule }) => `${pods} ${rule}`)).toEqual([
+    expect(findings.map(({ pods, rule }) => `${pods.join()} ${rule}`)).toEqual([
       'bereaved missing-source',
       'file-in-map nested-mount-blocked',
       'no-claim missing-source',

@@ -72,6 +72,24 @@ it.concurrent(
   },
 );
 
+it.concurrent('finds a mount that a link on its way has moved', async (context) => {
+  const space = await testSpace(lab, context);
+  await lab.onNode(`mkdir -p ${space.directory}; touch ${space.directory}/tool`);
+  await lab.onNode(`mkdir ${space.directory}/real; ln -s real ${space.directory}/link`);
+  const volumeMounts = [
+    { name: 'outer', mountPath: '/outer' },
+    { name: 'tool', mountPath: '/outer/link/tool', readOnly: true },
+  ];
+  const volumes = [
+    { name: 'outer', hostPath: { path: space.directory } },
+    { name: 'tool', hostPath: { path: `${space.directory}/tool` } },
+  ];
+  await space.start(pod('it', { volumeMounts }, { volumes }));
+  const { mounts, unchecked } = await space.explain('it');
+  context.expect(mounts[1]).toMatchObject({ effective: 'ro', basis: 'observed' });
+  context.expect(unchecked).toEqual([]);
+});
+
 it.concurrent("judges etcd's data directory by its version, wherever it is", async (context) => {
   const space = await testSpace(lab, context);
   const versions = { '3.4.9': 'warning', '3.4.10': 'error', '3.4.13': 'warning' };
@@ -151,7 +169,9 @@ it.concurrent('finds a wrongly labelled file of a static pod on its node alone',
     ['node-1', 'container_file_t'],
     ['node-2', 'user_tmp_t'],
   ]) {
-    context.onTestFinished(async () => void (await lab.onNode(`rm -f ${file}`, node)));
+    context.onTestFinished(async () => {
+      await lab.onNode(`rm -f ${file}`, node);
+    });
     const json = JSON.stringify({ ...manifest, metadata: { name: 'api', namespace: space.namespace } });
     await lab.onNode(
       `mkdir ${path}; cd ${path}; touch ca.crt ca.key; ${label('container_file_t')} . ca.crt; ${label(type)} ca.key; echo ${shellQuote(json)} >${file}`,

@@ -41,7 +41,9 @@ it("takes gates from the flag, else from the kubelet, and knows the runtime's li
   });
 
   const report = await space.audit('--probe=never', '--severity=warning');
-  expect(report.findings.map(({ pods, rule, severity, actual }) => `${pods} ${rule} ${severity}: ${actual}`)).toEqual([
+  expect(
+    report.findings.map(({ pods, rule, severity, actual }) => `${pods.join()} ${rule} ${severity}: ${actual}`),
+  ).toEqual([
     'enabled unsupported-feature error: refused',
     'git unsupported-feature error: GitRepoVolumeDriver is off',
     expect.stringMatching(/^image unsupported-feature error: not in containerd 1\./),

@@ -1,11 +1,10 @@
 import { isWritingMeant, writePermissionOf } from '../../model/access.ts';
 import { rootOf } from '../../model/contents.ts';
 import { valueOf } from '../../model/fact.ts';
-import { mountHolding } from '../../model/failures.ts';
 import { fsGroupEffectOn } from '../../model/fs-group.ts';
 import { identitiesOf } from '../../model/identity.ts';
 import { isReadOnlyMount, readOnlyRequestOf } from '../../model/mode.ts';
-import type { Mount, Pod } from '../../model/pod.ts';
+import { mountHolding, type Mount, type Pod } from '../../model/pod.ts';
 import { isExternal, type Volume } from '../../model/volume.ts';
 import { listOf } from '../../shared/text.ts';
 import { filesIn, filesShown, mapModes, mayRead } from '../files.ts';

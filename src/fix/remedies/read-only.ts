@@ -1,6 +1,6 @@
-import { blamedPathOf, mountHolding } from '../../model/failures.ts';
+import { blamedPathOf } from '../../model/logged-fault.ts';
 import { nestingsOf } from '../../model/nesting.ts';
-import { hasStarted, isSpelledWritable, type Mount } from '../../model/pod.ts';
+import { mountHolding, hasStarted, isSpelledWritable, type Mount } from '../../model/pod.ts';
 import { mountIn, OUTDATED, withCosts, withMount, type Outcome, type Revision } from '../revision.ts';
 import type { Target } from '../target.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { valueOf } from '../../model/fact.ts';
-import { blamedPathOf } from '../../model/failures.ts';
+import { blamedPathOf } from '../../model/logged-fault.ts';
 import { cleanPath, isWithin, throughVarRun } from '../../model/paths.ts';
 import type { Container } from '../../model/pod.ts';
 import { writtenSpecOf } from '../../model/workload.ts';

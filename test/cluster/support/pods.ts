@@ -125,14 +125,16 @@ export async function workspace(lab: Lab, prefix: string) {
     audit: (...flags: string[]) => report('audit', ...flags),
     explain: (...args: string[]) => report('explain', ...args),
     /** Frees the nodes for the other tests. */
-    remove: () => lab.kubectl(['delete', 'namespace', namespace, '--wait=false']),
+    remove: async () => {
+      await lab.kubectl(['delete', 'namespace', namespace, '--wait=false']);
+    },
   };
 }
 
 /** A workspace that goes when the test ends. */
 export async function testSpace(lab: Lab, { onTestFinished }: TestContext) {
   const space = await workspace(lab, 'test');
-  onTestFinished(async () => void (await space.remove()));
+  onTestFinished(space.remove);
   return space;
 }
 
