@@ -18,9 +18,13 @@ import { readResource, refusalAsFact } from './resources.ts';
 import { remember, requireNamespace, templateOf } from './workloads.ts';
 
 /** Every unfinished pod in scope, and the template of each workload that should have pods and has none. */
-export async function selectAll(client: ApiClient, scope: Scope, facts: Facts, status: Status): Promise<Selection> {
+export async function selectAll(
+  client: ApiClient,
+  scope: Scope,
+  { facts, status, observable }: { facts: Facts; status: Status; observable: boolean },
+): Promise<Selection> {
   const namespace = scope.allNamespaces ? undefined : (scope.namespace ?? client.namespace);
-  const intake = new Intake(await fetchPresets(client, namespace), Date.now() / 1000);
+  const intake = new Intake(await fetchPresets(client, namespace), Date.now() / 1000, observable);
   const subjects: Subject[] = [];
   await listPods(client, { namespace, labelSelector: scope.selector && selectorToString(scope.selector) }, (pod) => {
     subjects.push(intake.pod(pod, pod.metadata?.namespace ?? ''));

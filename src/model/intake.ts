@@ -8,7 +8,7 @@ import { reduceObject } from './objects.ts';
 import { predictPresets, recallPresets, type Presets } from './preset-effect.ts';
 import { Pool } from './pool.ts';
 import { containersOf, cutSpec, isTokenVolume, renameVolume, spelledWritable } from './spec.ts';
-import { containerState, holdOf, NOT_STARTED, statusesOf } from './status.ts';
+import { containerState, holdOf, NOT_STARTED, statusesOf, type ContainerState } from './status.ts';
 import { GENERATED_POD_NAME, GENERATED_TOKEN_VOLUME, mapClaimNames } from './subject.ts';
 import type { Origin, Shape, Subject } from './subject.ts';
 import { subPathVariables } from './variables.ts';
@@ -63,9 +63,11 @@ export class Intake {
   readonly #shapes = new Map<string, Shape>();
   readonly #presets: Fact<Presets>;
   readonly #now: number | undefined;
+  readonly #observable: boolean;
 
-  /** `now`, in seconds, is for pods that are read live. */
-  constructor(presets: Fact<Presets>, now?: number) {
+  /** `now`, in seconds, is for pods that are read live. Container ids are kept only if a probe may need them. */
+  constructor(presets: Fact<Presets>, now?: number, observable = true) {
+    this.#observable = observable;
     this.#presets = presets;
     this.#now = now;
   }
@@ -101,10 +103,12 @@ export class Intake {
       createdAt: secondsOf(metadata.creationTimestamp),
       tokenVolume,
       states: containersOf(cut).map(({ container, type }) =>
-        containerState(
-          statuses.find((status) => status.name === container.name),
-          type,
-          moment,
+        this.#trim(
+          containerState(
+            statuses.find((status) => status.name === container.name),
+            type,
+            moment,
+          ),
         ),
       ),
       hold: holdOf(pod),
@@ -140,6 +144,11 @@ export class Intake {
     };
     const name = owner.kind === 'Pod' ? owner.name : undefined;
     return { shape, name, node: spec.nodeName || undefined, states: containersOf(spec).map(() => NOT_STARTED), origin };
+  }
+
+  #trim(state: ContainerState): ContainerState {
+    const lean = this.#observable ? state : { ...state, id: undefined };
+    return state.user ? { ...lean, user: this.pool.part(state.user) } : lean;
   }
 
   #recall(pod: { metadata: V1ObjectMeta; spec: V1PodSpec }, namespace: string): Shape['presets'] {

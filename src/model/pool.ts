@@ -5,23 +5,33 @@ import { mapContainers } from './spec.ts';
 /** A Deployment, its ReplicaSet and its pods say mostly the same, and so do many workloads. This stores it once. */
 export class Pool {
   readonly #parts = new Map<string, unknown>();
+  /** A part that is in the pool stands by its number in the keys of larger ones, which keeps those short. */
+  readonly #numbers = new Map<unknown, number>();
 
   part<T>(value: T): T {
-    return value === undefined ? value : (getOrAdd(this.#parts, JSON.stringify(value), () => value) as T);
+    if (value === undefined) return value;
+    const key = JSON.stringify(value, (_, inner: unknown) =>
+      this.#numbers.has(inner) ? { '#': this.#numbers.get(inner) } : inner,
+    );
+    return getOrAdd(this.#parts, key, () => {
+      if (typeof value === 'object') this.#numbers.set(value, this.#numbers.size);
+      return value;
+    }) as T;
   }
 
   spec(spec: V1PodSpec): V1PodSpec {
-    const shared = mapContainers(spec, (container) =>
-      this.part({
-        ...container,
-        securityContext: this.part(container.securityContext),
-        volumeMounts: container.volumeMounts?.map((mount) => this.part(mount)),
-      }),
-    );
-    return {
-      ...shared,
+    const list = <T>(items: T[] | undefined): T[] | undefined => this.part(items?.map((item) => this.part(item)));
+    const { initContainers, containers } = mapContainers(spec, (container) => ({
+      ...container,
+      securityContext: this.part(container.securityContext),
+      volumeMounts: list(container.volumeMounts),
+    }));
+    return this.part({
+      ...spec,
+      initContainers: list(initContainers),
+      containers: list(containers) ?? [],
       securityContext: this.part(spec.securityContext),
-      volumes: spec.volumes?.map((volume) => this.part(volume)),
-    };
+      volumes: list(spec.volumes),
+    });
   }
 }

@@ -1,11 +1,12 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import { secondsOf } from './metadata.ts';
+
 import type { ContainerType } from './spec.ts';
 
 export interface ContainerState {
   /** `waiting` also stands for a container of which the kubelet has said nothing. */
   readonly phase: 'waiting' | 'running' | 'ended';
-  /** With the runtime's prefix. Only while it runs. */
+  /** With the runtime's prefix. Only while it runs, and if it may be observed. */
   readonly id?: string;
   readonly startedAt?: number;
   readonly user?: { readonly uid: number; readonly gid: number; readonly supplementalGroups?: number[] };
@@ -52,14 +53,14 @@ export function containerState(
   const user = status.user?.linux;
   const recursive = status.volumeMounts?.filter((m) => m.recursiveReadOnly === 'Enabled').map((m) => m.mountPath);
   const trouble = deleting ? undefined : troubleOf(status, type, now);
-  return {
-    phase: running ? 'running' : terminated && !LOST_WITH_NODE.test(terminated.reason ?? '') ? 'ended' : 'waiting',
+  const phase = running ? 'running' : terminated && !LOST_WITH_NODE.test(terminated.reason ?? '') ? 'ended' : 'waiting';
+  const state: ContainerState = {
+    phase,
     id: running && status.containerID,
     startedAt: secondsOf((running ?? terminated)?.startedAt),
-    ...(user && { user }),
-    ...(recursive?.length && { recursive }),
-    ...(trouble && { trouble }),
   };
+  // One is kept for every container of a cluster, so the usual one has no spare fields.
+  return user || recursive?.length || trouble ? { ...state, user, recursive, trouble } : state;
 }
 
 function troubleOf(status: V1ContainerStatus, type: ContainerType, now: number | undefined): Trouble | undefined {

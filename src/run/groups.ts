@@ -36,7 +36,7 @@ export function groupAlike(
     if (typeof extra !== 'string') return extra;
     const kubelet = kubeletOf(subject.node);
     const states = subject.states.map(({ phase, user, recursive }) =>
-      user || recursive ? JSON.stringify([phase, user, recursive]) : phase,
+      user || recursive?.length ? JSON.stringify([phase, user, recursive]) : phase,
     );
     return `${mayNeedGates(shape, kubelet.version) ? subject.node : kubelet.key}${states.join()}${extra}`;
   };

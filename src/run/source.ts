@@ -14,6 +14,7 @@ import { Intake } from '../model/intake.ts';
 import { overlayPresets } from '../model/preset-effect.ts';
 import type { Selection } from '../model/selection.ts';
 import { groupBy, unique } from '../shared/collections.ts';
+import { whyProbeIsOff } from './probe-plan.ts';
 import type { FileOptions, Request, Services } from './request.ts';
 
 /** The pods to examine, and where to learn more. */
@@ -27,8 +28,9 @@ export async function openSource(request: Request, services: Services, facts: Fa
   const { scope, files } = request;
   if (files) return openFiles(files, request, services, facts);
   const client = await services.connect();
+  const observable = request.probe.mode === 'exec' || !whyProbeIsOff(request);
   const selection = scope.audit
-    ? await selectAll(client, scope, facts, services.status)
+    ? await selectAll(client, scope, { facts, status: services.status, observable })
     : await selectTargets(client, scope, facts);
   return { ...selection, factSource: new ClusterFacts(client, scope.allNamespaces), client, refusals: [] };
 }
