@@ -88,7 +88,9 @@ async function find({ kind = 'Pod', name }: Target, search: Search): Promise<Fou
   } catch (error) {
     if (!isApiError(error, 404)) throw error;
     await requireNamespace(client, namespace);
-    throw new UserError(`${kind.toLowerCase()} "${name}" not found in namespace "${namespace}" of ${client.context}`);
+    throw new UserError(
+      `${kind.toLowerCase()} "${name}" not found in namespace "${namespace}" of context "${client.context}"`,
+    );
   }
 }
 

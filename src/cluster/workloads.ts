@@ -33,7 +33,8 @@ export async function requireNamespace(client: ApiClient, namespace: string): Pr
   await client
     .get(apiPath('v1', undefined, 'namespaces', namespace), { metadataOnly: true })
     .catch((error: unknown) => {
-      if (isApiError(error, 404)) throw new UserError(`namespace "${namespace}" not found in ${client.context}`);
+      if (isApiError(error, 404))
+        throw new UserError(`namespace "${namespace}" not found in context "${client.context}"`);
       if (!isApiError(error)) throw error;
     });
 }

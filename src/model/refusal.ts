@@ -6,7 +6,8 @@ export function refusalOf({ state }: Container): string | undefined {
   if (state.trouble?.kind !== 'refused') return undefined;
   return state.trouble.message
     .replace(/^.*(unable to start container process|failed to generate spec): (error during container init: )?/s, '')
-    .replace(/: unknown$/, '');
+    .replace(/: unknown$/, '')
+    .replace(/\b[0-9a-f]{64}\b/g, 'ID');
 }
 
 /** The mount that the refusal of its container names. */

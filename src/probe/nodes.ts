@@ -45,7 +45,9 @@ export async function probeNodes(
     if (!Array.isArray(earlier)) return new Map([...questions.keys()].map((node) => [node, earlier]));
 
     const nodes = plural(questions.size, 'node');
-    host.status.notice(`Starting a debug pod on ${nodes}, in namespace "${settings.namespace}" of ${client.context}.`);
+    host.status.notice(
+      `Starting a debug pod on ${nodes}, in namespace "${settings.namespace}" of context "${client.context}".`,
+    );
     const launcher = new Launcher(api, settings, host, stop);
     // At most 40 polls a second, however many nodes there are.
     const run: Run = { api, launcher, settings, host, stop, pollMs: Math.max(50, 25 * questions.size) };

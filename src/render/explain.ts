@@ -40,15 +40,9 @@ function foldRepeats(findings: readonly Finding[]): [Finding, ...Finding[]][] {
   return [...groupBy(findings, gistOf).values()];
 }
 
-function appearanceOf({ mounts, paths, kubelet, runtime, location }: Examined, view: View): string {
+function appearanceOf({ mounts, paths, planned, location }: Examined, view: View): string {
   const cells = mounts.map((mount) => columnsOf(view).map(({ cell }) => cell(mount)));
-  return JSON.stringify([
-    kubelet,
-    runtime,
-    cells,
-    paths.map(({ checks }) => checks),
-    location && !mounts[0]?.pod ? location : undefined,
-  ]);
+  return JSON.stringify([cells, paths.map(({ checks }) => checks), planned && location]);
 }
 
 function renderPods([first, ...others]: readonly [Examined, ...Examined[]], view: View): string[] {

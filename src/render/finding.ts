@@ -49,7 +49,8 @@ function sourceLines({ location }: Finding, line: string | undefined, view: View
 function helpLines(finding: Finding, view: View): string[] {
   const { help, nodeCommand, fixable, severity } = finding;
   const lines: string[] = [];
-  if (help && nodeCommand && widthOf(`  help: ${help}`) > view.width) {
+  // A command ends its line, so that it can be copied.
+  if (help && nodeCommand && (!help.endsWith(nodeCommand) || widthOf(`  help: ${help}`) > view.width)) {
     const at = help.indexOf(nodeCommand);
     const rest = help.slice(at + nodeCommand.length).replace(/^ \((.*)\)$/s, '$1');
     lines.push(paragraph('  help: ', help.slice(0, at).trimEnd(), view.width), `          ${printable(nodeCommand)}`);

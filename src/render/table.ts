@@ -74,8 +74,9 @@ function draw(cells: string[][], widths: readonly number[]): string {
 
 function layOut<Row>(columns: readonly Column<Row>[], rows: readonly Row[], view: View, room: number) {
   const texts = columns.map(({ cell }) => rows.map((row) => printable(cell(row))));
-  const widths = widthsFor(columns, texts, view.wide ? Infinity : room);
-  const wrapped = texts.map((cells, index) => cells.map((text) => wrap(text, widths[index] ?? 0)));
+  const limits = widthsFor(columns, texts, view.wide ? Infinity : room);
+  const wrapped = texts.map((cells, index) => cells.map((text) => wrap(text, limits[index] ?? 0)));
+  const widths = columns.map(({ title }, index) => widest(title, wrapped[index]?.flat() ?? []));
   const isBroken = (lines: readonly string[] | undefined): boolean => (lines?.length ?? 0) > 1;
   const brokenRows = rows.filter((_, row) => wrapped.some((cells) => isBroken(cells[row]))).length;
   return {
@@ -97,9 +98,7 @@ function layOut<Row>(columns: readonly Column<Row>[], rows: readonly Row[], view
 /** Takes each character from the column that has the most to spare, and breaks words last. */
 function widthsFor<Row>(columns: readonly Column<Row>[], texts: readonly string[][], room: number): number[] {
   const longest = (split: (text: string) => string[]): number[] =>
-    columns.map(({ title }, index) =>
-      [...new Set(texts[index])].flatMap(split).reduce((most, text) => Math.max(most, widthOf(text)), title.length),
-    );
+    columns.map(({ title }, index) => widest(title, [...new Set(texts[index])].flatMap(split)));
   const widths = longest((text) => [text]);
   const excess = (): number => widths.reduce((sum, width) => sum + width + GAP, -GAP) - room;
   const narrowTo = (floors: readonly number[]): void => {
@@ -116,4 +115,8 @@ function widthsFor<Row>(columns: readonly Column<Row>[], texts: readonly string[
   if (excess() > 0) narrowTo(longest((text) => text.split(/ |(?<=\/)/)));
   if (excess() > 0) narrowTo(columns.map(({ title }) => Math.max(NARROWEST, title.length)));
   return widths;
+}
+
+function widest(title: string, texts: readonly string[]): number {
+  return texts.reduce((most, text) => Math.max(most, widthOf(text)), title.length);
 }

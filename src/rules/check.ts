@@ -15,7 +15,14 @@ export function checkPod(pod: Pod, surroundings: Surroundings): { diagnoses: Dia
   };
   const absorbers = new Map(diagnoses.map((diagnosis) => [diagnosis, absorberOf(diagnosis)]));
   const kept = diagnoses.filter((diagnosis) => !absorbers.get(diagnosis));
-  const explained = kept.some(({ severity }) => severity === 'error');
+  const errors = kept.filter(({ severity }) => severity === 'error');
+  // What an error would have absorbed is no loss.
+  const isMoot = ({ rule, container, path }: Gap): boolean =>
+    errors.some(
+      (error) =>
+        rule === mountFailed ||
+        (error.container === container && error.path === path && error.rule.absorbs?.includes(rule.id)),
+    );
   return {
     diagnoses: kept.map((diagnosis) =>
       withNotesOf(
@@ -23,7 +30,7 @@ export function checkPod(pod: Pod, surroundings: Surroundings): { diagnoses: Dia
         diagnoses.filter((other) => absorbers.get(other) === diagnosis),
       ),
     ),
-    gaps: results.gaps.filter(({ rule }) => !(explained && rule === mountFailed)),
+    gaps: results.gaps.filter((gap) => !isMoot(gap)),
   };
 }
 

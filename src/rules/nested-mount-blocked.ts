@@ -36,7 +36,8 @@ export const nestedMountBlocked = defineRule({
 function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
   const { path, inner, outer, throughLink } = nesting;
   const refusal = refusalOf(container);
-  const confirmed = refusal?.includes(`rootfs at "${path}"`) && /read-only file system|not a directory/.test(refusal);
+  const confirmed =
+    refusal?.includes(`rootfs at "${path}"`) && /read-only file system|not a directory/.exec(refusal)?.[0];
   const obstacle =
     confirmed && !isApiVolume(outer.volume) && isReadOnlyMount(outer) ? readOnly(nesting) : obstacleOf(nesting);
   if (!obstacle) return;
@@ -50,7 +51,7 @@ function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
     notes: [
       obstacle.note,
       throughLink && 'they meet where the image links /var/run to /run, as most do',
-      confirmed && `the runtime says: ${refusal}`,
+      confirmed && `the runtime stops at this mount, with "${confirmed}"`,
     ],
     help:
       path === TOKEN_PATH

@@ -95,7 +95,9 @@ async function observeFromInside(client: ApiClient, { request, services, source,
     .filter(({ name, state }) => state.id && (only ?? name) === name);
   const visited = containers.filter(({ pod }) => !skipped.has(pod.subject.node ?? ''));
   if (visited.length > 0)
-    services.status.notice(`Reading inside ${plural(visited.length, 'container')} in ${client.context}, through exec`);
+    services.status.notice(
+      `Reading inside ${plural(visited.length, 'container')} in context "${client.context}", through exec`,
+    );
 
   const forbidden = new Map<string, Unknown>();
   let done = 0;
