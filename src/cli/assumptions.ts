@@ -24,10 +24,15 @@ export function parseAssumptions(
     const [, name, value] = /^\s*(\w+)\s*=\s*(true|false|t|f|1|0)\s*$/i.exec(setting) ?? [];
     if (name === undefined || value === undefined)
       throw new UserError(`--feature-gates takes NAME=true or NAME=false, not "${setting}"`);
-    const [guess] = nearMisses(name, GATE_NAMES);
+    const [guess] = [...nearMisses(name, GATE_NAMES), ...GATE_NAMES.filter((gate) => isShortFor(name, gate))];
     if (isGateName(name)) gates[name] = /^[t1]/i.test(value);
     // Other gates are passed over, so that a kubelet's whole list can be pasted.
     else if (guess) throw new UserError(`unknown feature gate "${name}"; did you mean ${guess}?`);
   }
   return { version, gates };
+}
+
+/** `RecursiveReadOnly` or `GitRepo`. No real gate is the start of one of ours. */
+function isShortFor(name: string, gate: string): boolean {
+  return name.length >= 'GitRepo'.length && gate.toLowerCase().startsWith(name.toLowerCase());
 }

@@ -9,7 +9,7 @@ import type { Mount } from '../model/pod.ts';
 import { isApiVolume } from '../model/volume.ts';
 import { denialAdvice, denialNotes } from './denial.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { hostPathOf } from './wording.ts';
+import { hostPathOf } from './phrases.ts';
 
 export const accessDenied = defineRule({
   id: 'access-denied',

@@ -2,7 +2,7 @@ import { valueOf } from '../model/fact.ts';
 import { isServedFileSystem, kernelMountOf, lookInside, nodeMountOf, wasReplacedOnNode } from '../model/observed.ts';
 import { isExternal } from '../model/volume.ts';
 import { defineRule, need } from './rule.ts';
-import { kubeletSays, RESTART_HELP, runningMount } from './wording.ts';
+import { kubeletSays, RESTART_HELP, runningMount } from './phrases.ts';
 
 const SYMPTOMS = {
   hangs: 'a request to it got no answer',

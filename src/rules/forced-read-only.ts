@@ -5,7 +5,7 @@ import { isSpelledWritable, mountField, type Mount } from '../model/pod.ts';
 import { isApiVolume, volumeNoun } from '../model/volume.ts';
 import { octal } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';
-import { COPY_HELP, storageOf } from './wording.ts';
+import { COPY_HELP, storageOf } from './phrases.ts';
 
 export const forcedReadOnly = defineRule({
   id: 'forced-read-only',

@@ -2,7 +2,7 @@ import { evidentKind, isSpareRuntimeSocket, judgeHostPath, onNode } from '../mod
 import { lookInside } from '../model/observed.ts';
 import { shellQuote } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';
-import { hostField, hostPathOf } from './wording.ts';
+import { hostField, hostPathOf } from './phrases.ts';
 
 export const hostpathAutoCreated = defineRule({
   id: 'hostpath-auto-created',

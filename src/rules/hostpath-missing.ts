@@ -5,7 +5,7 @@ import { kindName } from '../model/permission.ts';
 import type { HostSource } from '../model/volume.ts';
 import { shellQuote } from '../shared/text.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { hostField, hostPathOf, kubeletSays, viaPersistentVolume } from './wording.ts';
+import { hostField, hostPathOf, kubeletSays, viaPersistentVolume } from './phrases.ts';
 
 export const hostpathMissing = defineRule({
   id: 'hostpath-missing',

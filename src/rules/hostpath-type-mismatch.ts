@@ -6,7 +6,7 @@ import { describeStat, kindName } from '../model/permission.ts';
 import type { Mount } from '../model/pod.ts';
 import { shellQuote } from '../shared/text.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { hostField, hostPathOf, kubeletSays, viaPersistentVolume } from './wording.ts';
+import { hostField, hostPathOf, kubeletSays, viaPersistentVolume } from './phrases.ts';
 
 export const hostpathTypeMismatch = defineRule({
   id: 'hostpath-type-mismatch',

@@ -4,7 +4,7 @@ import { kernelMountOf } from '../model/observed.ts';
 import { isKernelPath } from '../model/paths.ts';
 import { isExternal } from '../model/volume.ts';
 import { defineRule, need } from './rule.ts';
-import { runningMount } from './wording.ts';
+import { runningMount } from './phrases.ts';
 
 export const inheritedNoexec = defineRule({
   id: 'inherited-noexec',

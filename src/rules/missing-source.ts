@@ -4,7 +4,7 @@ import { volumeField, type Mount } from '../model/pod.ts';
 import { contentOf, referencesOf, type Reference } from '../model/projection.ts';
 import { listOf, nearMisses } from '../shared/text.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { kubeletSays } from './wording.ts';
+import { kubeletSays } from './phrases.ts';
 
 export const missingSource = defineRule({
   id: 'missing-source',

@@ -14,7 +14,7 @@ import { isFailing } from '../model/subject.ts';
 import { byKeys, memoize } from '../shared/collections.ts';
 import { listOf } from '../shared/text.ts';
 import { defineRule, type Draft } from './rule.ts';
-import { hostField } from './wording.ts';
+import { hostField } from './phrases.ts';
 
 export const nodeDrift = defineRule({
   id: 'node-drift',

@@ -1,6 +1,6 @@
 import { modeOf, readOnlyRequestOf, type ReadOnlyRequest } from '../model/mode.ts';
 import { defineRule, need } from './rule.ts';
-import { storageOf } from './wording.ts';
+import { storageOf } from './phrases.ts';
 
 const WHY_NOT: Readonly<Record<ReadOnlyRequest['kind'], string>> = {
   'access-mode': 'access modes only match claims to volumes; the kubelet does not enforce them',

@@ -4,7 +4,7 @@ import { deepestHolder } from '../model/paths.ts';
 import { hasStarted, mountField } from '../model/pod.ts';
 import { shellQuote } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';
-import { hostPathOf } from './wording.ts';
+import { hostPathOf } from './phrases.ts';
 
 const NOT_SHARED = /path "?([^"]+?)"? is mounted on "?([^"]+?)"? but it is not a shared/;
 

@@ -6,7 +6,7 @@ import { isKernelPath, isWithin } from '../model/paths.ts';
 import type { Mount } from '../model/pod.ts';
 import { isExternal } from '../model/volume.ts';
 import { defineRule, need } from './rule.ts';
-import { runningMount } from './wording.ts';
+import { runningMount } from './phrases.ts';
 
 const READ_ONLY_FORMATS = /^(squashfs|erofs|iso9660|cramfs|romfs|udf|composefs|fuse\.(squashfuse|snapfuse))$/;
 const OPERATING_SYSTEM = ['/usr', '/lib', '/bin', '/sbin', '/boot', '/sysroot', '/nix/store'];

@@ -9,7 +9,7 @@ import type { Mount } from '../model/pod.ts';
 import { domainOf, levelOf, parseLabel, sameCategories, type Domain } from '../model/selinux.ts';
 import { listOf, shellQuote } from '../shared/text.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { hostField, hostPathOf } from './wording.ts';
+import { hostField, hostPathOf } from './phrases.ts';
 
 export const selinuxLabel = defineRule({
   id: 'selinux-label',

@@ -2,7 +2,7 @@ import { onNode } from '../model/host-path.ts';
 import { kernelMountOf, wasReplacedOnNode } from '../model/observed.ts';
 import { isKernelPath } from '../model/paths.ts';
 import { defineRule, need } from './rule.ts';
-import { RESTART_HELP, runningMount } from './wording.ts';
+import { RESTART_HELP, runningMount } from './phrases.ts';
 
 export const staleBind = defineRule({
   id: 'stale-bind',

@@ -3,7 +3,7 @@ import { mountHolding } from '../model/pod.ts';
 import { lookInside } from '../model/observed.ts';
 import { isSystemPath } from '../model/paths.ts';
 import { defineRule, need } from './rule.ts';
-import { hostPathOf } from './wording.ts';
+import { hostPathOf } from './phrases.ts';
 
 /** The kubelet keeps nothing but links here, so it is of no use when mounted alone. */
 const CONTAINER_LOG_LINKS = '/var/log/containers';

@@ -4,7 +4,7 @@ import { hasStarted, mountField, volumeField, type Mount } from '../model/pod.ts
 import { recursionOf } from '../model/recursive.ts';
 import { atLeast, parseVersion } from '../model/version.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { kubeletSays } from './wording.ts';
+import { kubeletSays } from './phrases.ts';
 
 export const unsupportedFeature = defineRule({
   id: 'unsupported-feature',

@@ -8,7 +8,7 @@ import { deepestHolder, isSystemPath, isWithin, joinPath, pathBelow } from '../m
 import type { Mount } from '../model/pod.ts';
 import { listOf } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';
-import { runningMount } from './wording.ts';
+import { runningMount } from './phrases.ts';
 
 export const writableSubmount = defineRule({
   id: 'writable-submount',

@@ -7,7 +7,7 @@ import { isOnRootFileSystem } from '../model/trace.ts';
 import { isApiVolume, isExternal, volumeNoun } from '../model/volume.ts';
 import { denialAdvice, denialNotes } from './denial.ts';
 import { defineRule, need, type Draft } from './rule.ts';
-import { COPY_HELP } from './wording.ts';
+import { COPY_HELP } from './phrases.ts';
 
 const SCRATCH_DIRECTORIES = ['/tmp', '/var/tmp', '/run', '/var/log', '/var/cache'];
 

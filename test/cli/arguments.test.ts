@@ -118,6 +118,7 @@ describe('usage errors', () => {
     ['audit --kube-version latest', '--kube-version takes a version'],
     ['audit --feature-gates ImageVolume', 'NAME=true or NAME=false'],
     ['audit --feature-gates ImageVolumes=true', 'did you mean ImageVolume?'],
+    ['audit --feature-gates RecursiveReadOnly=true', 'did you mean RecursiveReadOnlyMounts?'],
     ['audit --ignore forced-readonly', 'did you mean forced-read-only?'],
     ['audit -l a==(', 'selector'],
     ['audit prod dev', 'one namespace at a time'],

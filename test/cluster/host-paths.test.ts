@@ -251,3 +251,25 @@ it.concurrent.for([
     ]);
   });
 });
+
+it.concurrent('reads the events of a stuck static pod, which are not filed under its mirror', async (context) => {
+  const space = await testSpace(lab, context);
+  const manifest = podWith(
+    'it',
+    { hostPath: { path: space.directory, type: 'Directory' } },
+    { spec: { nodeSelector: undefined } },
+  );
+  const file = `/etc/kubernetes/manifests/${space.namespace}.json`;
+  context.onTestFinished(async () => {
+    await lab.onNode(`rm -f ${file}`);
+  });
+  await lab.onNode(
+    `echo ${shellQuote(JSON.stringify({ ...manifest, metadata: { name: 'it', namespace: space.namespace } }))} >${file}`,
+  );
+  await space.outcomes();
+  await eventually(async () => {
+    context
+      .expect((await space.audit('--probe=never')).findings)
+      .toMatchObject([{ rule: 'mount-failed', workload: 'StaticPod/it' }]);
+  });
+});
