@@ -18,6 +18,8 @@ await runScript(async () => {
     assets: JSON.parse(assets) as Record<string, string>,
     // A NODE_OPTIONS meant for the user's own projects must not break the plugin.
     execArgvExtension: 'none',
+    // On a large machine V8 would let the garbage of a big audit take far more memory, for no gain in speed.
+    execArgv: ['--max-semi-space-size=16'],
   };
   await sea(entry, {
     targets: [{ nodeRange: `node${NODE_VERSION}`, platform: PKG_PLATFORMS[target.os], arch: nodeArch(target), output }],

@@ -3,7 +3,7 @@ import { renderFix } from '../render/patch.ts';
 import { shortWorkload } from '../render/view.ts';
 import type { Request } from '../run/request.ts';
 import { run } from '../run/run.ts';
-import { groupBy } from '../shared/collections.ts';
+import { groupBy, unique } from '../shared/collections.ts';
 import { UserError } from '../shared/errors.ts';
 import { listOf } from '../shared/text.ts';
 import { renderUnchecked } from '../render/footer.ts';
@@ -31,17 +31,17 @@ export async function fixCommand(request: Request, session: Session): Promise<nu
     shape.planned ? shape : `${shape.namespace}/${workload.label}`,
   );
   const plans = [...byWorkload.values()].map((own) => ({
-    workload: own[0].pod.workload.label,
+    pod: own[0].pod,
     plan: planFix(own, { copyImage }),
   }));
   const patched = plans.filter(({ plan }) => hasPatch(plan));
   if (patched.length > 1) {
-    throw new UserError(
-      `a patch is for one workload; name one of ${listOf(
-        patched.map(({ workload }) => shortWorkload(workload)),
-        8,
-      )}`,
-    );
+    const names = patched.map(({ pod }) => `${shortWorkload(pod.workload.label)} -n ${pod.shape.namespace}`);
+    const advice =
+      new Set(names).size > 1
+        ? `name one of ${listOf(unique(names), 8)}`
+        : `${names[0]} is defined more than once, so give one file`;
+    throw new UserError(`a patch is for one workload; ${advice}`);
   }
 
   const width = widthOf(io.stderr);

@@ -4,7 +4,7 @@ import { withFsGroup } from './fs-group.ts';
 import { KUBELET_SINCE } from './gates.ts';
 import { judgeHostPath } from './host-path.ts';
 import type { FileStat } from './observation.ts';
-import { lookInside } from './observed.ts';
+import { isStale, lookInside } from './observed.ts';
 import { subPathText, type Mount, type Pod } from './pod.ts';
 import { contentOf, filesOf, filesUnder, type ProjectedFile } from './projection.ts';
 import { isApiVolume } from './volume.ts';
@@ -35,6 +35,8 @@ export const rootOf = memoize((mount: Mount): Known<Item> | Unknown | undefined 
   const { pod, volume } = mount;
   const seen = lookInside(mount);
   const walk = valueOf(seen);
+  // What the node has there now says nothing of what the container has.
+  if (pod.observation.state === 'known' && isStale(mount)) return undefined;
   if (walk?.end === 'found') return known({ stat: walk.stat, basis: 'observed' });
   const derived = (stat: FileStat): Known<Item> => known({ stat, basis: 'derived' });
   const fsGroup = pod.spec.securityContext?.fsGroup;

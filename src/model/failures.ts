@@ -53,8 +53,14 @@ export function failureOfVolume(pod: Pod, volume: Volume): string | undefined {
 
 /** For a claim, the kubelet names the PersistentVolume. */
 function volumeNamedIn(message: string, pod: Pod): Volume | undefined {
-  const match = /for volume "([^"]+)"|volume ([\w.-]+) has volumeMode|unmounted volumes=\[([^\] ]+)/.exec(message);
-  const name = match?.slice(1).find(Boolean);
+  // A summary lists every volume that is not mounted yet, and apart from those the ones to blame.
+  const patterns = [
+    /for volume "([^"]+)"/,
+    /volume ([\w.-]+) has volumeMode/,
+    /failed to process volumes=\[([^\] ]+)/,
+    /(?:unattached|unmounted) volumes=\[([^\] ]+)\]/,
+  ];
+  const name = patterns.map((pattern) => pattern.exec(message)?.[1]).find(Boolean);
   if (name === undefined) return undefined;
   return (
     pod.volumes.find((v) => valueOf(v.claim?.info)?.volumeName === name) ?? pod.volumes.find((v) => v.name === name)

@@ -1,11 +1,13 @@
 import { memoize } from '../shared/collections.ts';
 import { isRemote, permissionOn, readPermissionOf, writePermissionOf, type Permission } from './access.ts';
-import { ABSENT, valueOf, type Fact } from './fact.ts';
+import type { Item } from './contents.ts';
+import { ABSENT, known, valueOf, type Fact } from './fact.ts';
 import type { LoggedError } from './log.ts';
 import { isReadOnlyMount } from './mode.ts';
 import { lookInside } from './observed.ts';
 import { isWithin, joinPath, pathBelow } from './paths.ts';
-import { mountHolding, type Container, type Mount } from './pod.ts';
+import { mountHolding, type Container } from './pod.ts';
+import { refusalOf } from './refusal.ts';
 import { traceWrite, type Trace } from './trace.ts';
 import { isApiVolume } from './volume.ts';
 
@@ -21,7 +23,11 @@ export interface LoggedFault {
 
 const CANNOT_EXECUTE = 126;
 
-export function loggedErrorOf({ pod, name, state }: Container): Fact<LoggedError> {
+/** A program that the runtime may not run leaves no log, and the runtime's words stand in for it. */
+export function loggedErrorOf(container: Container): Fact<LoggedError> {
+  const { pod, name, state } = container;
+  const [line, program] = /^exec: "(\/[^"]+)": permission denied/.exec(refusalOf(container) ?? '') ?? [];
+  if (line && program) return known({ line, error: 'permission', paths: [program], verb: 'execute' });
   if (state.trouble?.kind !== 'failing') return ABSENT;
   return pod.facts.get('loggedError', `${pod.subject.name}/${name}/${state.trouble.log}`, pod.shape.namespace);
 }
@@ -40,33 +46,42 @@ export const loggedFaultOf = memoize((container: Container): LoggedFault | undef
   if (!logged || !path) return undefined;
   const trace = traceWrite(container, path);
   const held = mountHolding(container, trace.resolved);
-  const { trouble } = container.state;
-  const executing = trouble?.kind === 'failing' && trouble.exitCode === CANNOT_EXECUTE;
-  const attempt = logged.attempt ?? (executing ? 'execute' : held ? likelyAttempt(held.mount, held.below) : 'write');
-  const permission = held && attempt !== 'execute' ? permissionAt(held.mount, held.below, attempt) : undefined;
+  const attempt = attemptOf(logged, container, held);
+  if (!attempt) return undefined;
+  const permission = held && attempt !== 'execute' ? permissionAt(held, attempt, logged.verb === 'remove') : undefined;
   return { logged, path, trace, attempt, permission };
 });
 
-/** `open` is refused in the same words for reading and for writing. */
-function likelyAttempt(mount: Mount, below: string): 'read' | 'write' {
-  const { verdict } = permissionAt(mount, below, 'read');
-  if (isApiVolume(mount.volume)) return verdict === 'yes' ? 'write' : 'read';
-  return verdict === 'no' || isReadOnlyMount(mount) ? 'read' : 'write';
+type Held = NonNullable<ReturnType<typeof mountHolding>>;
+
+function attemptOf(
+  { verb }: LoggedError,
+  { state }: Container,
+  held: Held | undefined,
+): LoggedFault['attempt'] | undefined {
+  if (verb === 'execute' || verb === 'read') return verb;
+  if (verb !== undefined && verb !== 'open') return 'write';
+  if (state.trouble?.kind === 'failing' && state.trouble.exitCode === CANNOT_EXECUTE) return 'execute';
+  if (!held) return undefined;
+  // `open` is refused in the same words for reading and for writing.
+  const { verdict } = permissionAt(held, 'read', false);
+  if (isApiVolume(held.mount.volume)) return verdict !== 'yes' ? 'read' : verb && 'write';
+  return verdict === 'no' || isReadOnlyMount(held.mount) ? 'read' : 'write';
 }
 
-/** About the path itself where it was seen, and otherwise about the mount. */
-function permissionAt(mount: Mount, below: string, action: 'read' | 'write'): Permission {
+/** About the path and the way to it where they were seen, and otherwise about the mount. */
+function permissionAt({ mount, below }: Held, action: 'read' | 'write', removing: boolean): Permission {
   const ofMount = action === 'read' ? readPermissionOf(mount) : writePermissionOf(mount);
   const [root, walk] = [valueOf(lookInside(mount)), valueOf(lookInside(mount, below))];
-  if (isApiVolume(mount.volume) || root?.end !== 'found') return ofMount;
-  const last =
-    walk?.end === 'found'
-      ? { path: walk.resolved, stat: walk.stat }
-      : walk?.end === 'missing' && action === 'write'
-        ? walk.parent
-        : undefined;
-  if (!last || !isWithin(last.path, root.resolved)) return ofMount;
-  const item = { name: pathBelow(last.path, root.resolved) || undefined, stat: last.stat, basis: 'observed' } as const;
-  const ofPath = permissionOn(mount.container, [item], action, isRemote(mount));
+  if (isApiVolume(mount.volume) || root?.end !== 'found' || !walk) return ofMount;
+  const items = walk.steps
+    .filter(({ path, stat }) => isWithin(path, root.resolved) && stat.kind !== 'symlink')
+    .map(({ path, stat }): Item => ({ name: pathBelow(path, root.resolved) || undefined, stat, basis: 'observed' }));
+  // Removing a file, like creating one, is a write to its directory.
+  if (removing && walk.end === 'found') items.pop();
+  const last = items.pop();
+  if (!last || (walk.end !== 'found' && (walk.end !== 'missing' || action === 'read'))) return ofMount;
+  const way = permissionOn(mount.container, items, 'search', isRemote(mount));
+  const ofPath = way.verdict === 'no' ? way : permissionOn(mount.container, [last], action, isRemote(mount));
   return ofPath.verdict === 'yes' && action === 'read' ? ofMount : ofPath;
 }

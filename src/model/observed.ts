@@ -1,7 +1,7 @@
 import { ABSENT, known, unknown, valueOf, type Fact, type Known, type Unknown } from './fact.ts';
 import { volumeKey } from './observation.ts';
 import type { ContainerObservation, KernelMount, NodeObservation, VolumeQuestion, Walk } from './observation.ts';
-import { deepestHolder, isWithin, joinPath, pathBelow, throughVarRun } from './paths.ts';
+import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from './paths.ts';
 import { subPathText, type Container, type Mount, type Pod } from './pod.ts';
 import type { Volume } from './volume.ts';
 
@@ -136,6 +136,18 @@ export function nodeMountOf(mount: Mount): KernelMount | undefined {
 export function wasReplacedOnNode(mount: Mount): boolean {
   const [inside, outside] = [valueOf(kernelMountOf(mount)), nodeMountOf(mount)];
   return inside !== undefined && outside !== undefined && inside.device !== outside.device;
+}
+
+/** Whether the container still has something that is no longer at its host path. */
+export function isStale(mount: Mount): boolean {
+  const { volume, container, path } = mount;
+  const [kernel, walk] = [valueOf(kernelMountOf(mount)), valueOf(lookInside(mount))];
+  if (!volume.host || !kernel) return false;
+  if (kernel.deleted) return true;
+  const isCovered = container.mounts.findLast((other) => other.path === path) !== mount;
+  if (isCovered || walk?.end !== 'found' || isKernelPath(walk.resolved) || !nodeMountOf(mount)) return false;
+  const followsLink = walk.steps.some(({ link }) => link !== undefined);
+  return wasReplacedOnNode(mount) || (followsLink && !isBindOf(mount)(kernel));
 }
 
 /** Whether a daemon or a server stands behind a file system. */

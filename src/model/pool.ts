@@ -24,6 +24,7 @@ export class Pool {
     const { initContainers, containers } = mapContainers(spec, (container) => ({
       ...container,
       securityContext: this.part(container.securityContext),
+      resources: this.part(container.resources),
       volumeMounts: list(container.volumeMounts),
     }));
     return this.part({

@@ -45,6 +45,7 @@ export function cutSpec(spec: V1PodSpec): V1PodSpec {
     workingDir: container.workingDir,
     restartPolicy: container.restartPolicy,
     securityContext: container.securityContext,
+    resources: container.resources,
     volumeDevices: container.volumeDevices,
     volumeMounts: container.volumeMounts?.map((mount) =>
       mount.name === undefined || mount.mountPath === undefined

@@ -82,7 +82,7 @@ export function unanswered(pod: V1Pod, log: readonly string[], settings: ProbeSe
   const complaint = log.length > 0 && log.length < 5 ? ` (${withoutNames(log.join(' '), pod)})` : '';
   return unknown(
     'probe-refused',
-    `the debug pod's answer was cut off or unreadable${complaint}; check that --probe-image is busybox, or try --probe=exec`,
+    `the debug pod's answer was cut off or unreadable${complaint}; try again, use --probe=exec, or check that --probe-image is busybox`,
   );
 }
 

@@ -46,14 +46,14 @@ export function stepsToApply(target: Target, kubectlFlags: readonly string[]): S
   ];
 }
 
-function localCommand({ kind, name }: Target, file: string, alone: boolean): string {
+function localCommand({ kind, name, namespace }: Target, file: string, alone: boolean): string {
   const patch = (input: string): string => `kubectl patch --local -f ${input} --patch-file ${PATCH_FILE} -o yaml`;
   if (alone) return patch(file);
   // `kubectl patch` would patch every object of the file, and has no way to choose one.
-  const pattern = `${kind}/${name}`.replace(/[^\w/-]/g, '.');
+  const [object, space] = [`${kind}/${name}`, namespace].map((text) => text.replace(/[^\w/-]/g, '.'));
   return [
-    `kubectl annotate --local -f ${file} none- -o jsonpath='{.kind}/{.metadata.name} {@}{"\\n"}'`,
-    `sed -n 's|^${pattern} ||p'`,
+    `kubectl annotate --local -f ${file} none- -o jsonpath='{.kind}/{.metadata.name}/{.metadata.namespace} {@}{"\\n"}'`,
+    `sed -En 's|^${object}/(${space})? ||p'`,
     patch('-'),
   ].join(' |\n');
 }

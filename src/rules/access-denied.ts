@@ -1,12 +1,16 @@
 import { isWritingMeant, readPermissionOf, writePermissionOf, type Permission } from '../model/access.ts';
-import { rootOf } from '../model/contents.ts';
+import { projectedFilesOf, rootOf } from '../model/contents.ts';
 import { valueOf } from '../model/fact.ts';
 
 import { identitiesOf, userName } from '../model/identity.ts';
-import { loggedFaultOf } from '../model/logged-fault.ts';
+import { loggedFaultOf, type LoggedFault } from '../model/logged-fault.ts';
 import { isReadOnlyMount } from '../model/mode.ts';
-import type { Mount } from '../model/pod.ts';
+import { lookInside } from '../model/observed.ts';
+import { joinPath } from '../model/paths.ts';
+import { mountHolding, subPathText, type Mount } from '../model/pod.ts';
+import { filesUnder } from '../model/projection.ts';
 import { isApiVolume } from '../model/volume.ts';
+import { octal } from '../shared/text.ts';
 import { denialAdvice, denialNotes } from './denial.ts';
 import { defineRule, need, type Draft } from './rule.ts';
 import { hostPathOf } from './phrases.ts';
@@ -14,9 +18,9 @@ import { hostPathOf } from './phrases.ts';
 export const accessDenied = defineRule({
   id: 'access-denied',
   group: 'Access',
-  summary: "Owner and mode stop the container's user from reading or writing a mount.",
+  summary: "Owner and mode stop the container's user from reading, writing or running what is in a mount.",
   severity:
-    'cannot read: error for a Secret or a ConfigMap, or if the container is failing, else warning; cannot write: warning if writing was meant, else info',
+    'cannot run: error; cannot read: error for a Secret or a ConfigMap, or if the container is failing, else warning; cannot write: warning if writing was meant, else info',
   symptoms: [
     '`Permission denied` on a mounted Secret, host path or claim',
     'fsGroup has no effect on a hostPath or an NFS volume',
@@ -31,9 +35,15 @@ export const accessDenied = defineRule({
     if (volume.type === 'image') return undefined;
     const read = readPermissionOf(mount);
     const fault = loggedFaultOf(container);
+    if (fault?.attempt === 'execute' && fault.trace.mount === mount) {
+      const draft = notExecutable(mount, fault);
+      if (draft) return draft;
+    }
     const refused = fault?.attempt === 'read' && fault.trace.mount === mount ? fault : undefined;
-    // Where the user is not known, the log settles it for files that root owns.
-    if (refused?.permission?.verdict === 'no' || (refused && isApiVolume(volume)))
+    // Where the user or the file is not known, the log settles it.
+    const settled =
+      refused?.permission?.verdict === 'unknown' && (isApiVolume(volume) || refused.logged.verb === 'read');
+    if (refused && (settled || refused.permission?.verdict === 'no'))
       return unreadable(mount, refused.permission, refused.logged.line);
     if (read.verdict === 'no') return unreadable(mount, read);
 
@@ -75,5 +85,23 @@ function unreadable(mount: Mount, permission: Permission | undefined, logLine?: 
     actual: `not readable by ${userName(denial?.identity ?? identitiesOf(container)[0])}`,
     notes: [...denialNotes(mount, denial), logLine && `its log says: ${logLine}`],
     ...denialAdvice(mount, denial, 'read'),
+  };
+}
+
+function notExecutable(mount: Mount, { path, trace, logged }: LoggedFault): Draft | undefined {
+  const { container, volume } = mount;
+  const below = mountHolding(container, trace.resolved)?.below ?? '';
+  const walk = valueOf(lookInside(mount, below));
+  const file = filesUnder(projectedFilesOf(mount), joinPath('/', subPathText(mount) ?? '', below).slice(1))[0];
+  const mode = walk?.end === 'found' ? walk.stat.mode : file?.mode;
+  if (mode === undefined || mode & 0o111) return undefined;
+  return {
+    severity: 'error',
+    message: `container "${container.name}" cannot run ${path}`,
+    actual: 'not executable',
+    notes: [`it fails with: ${logged.line}`, `the file has the mode ${octal(mode)}`],
+    help: file
+      ? `set defaultMode: ${octal(mode | ((mode & 0o444) >> 2))} on volume ${volume.name}`
+      : 'run chmod +x on the file, on its storage',
   };
 }

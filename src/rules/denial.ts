@@ -3,6 +3,7 @@ import { valueOf } from '../model/fact.ts';
 import { fsGroupEffectOn } from '../model/fs-group.ts';
 import { onNode } from '../model/host-path.ts';
 import { describeIdentity } from '../model/identity.ts';
+import { isReadOnlyMount } from '../model/mode.ts';
 import { describeStat } from '../model/permission.ts';
 import { isSystemPath, joinPath } from '../model/paths.ts';
 import { subPathText, type Mount } from '../model/pod.ts';
@@ -11,6 +12,8 @@ import { shellQuote } from '../shared/text.ts';
 import type { Draft } from './rule.ts';
 
 /** How `access-denied` and `write-failed` explain a refusal by owner and mode. */
+
+const SHARED_DIRECTORY = /^\/(var(\/(lib|cache|spool|tmp))?|home|root|opt(\/cni(\/.*)?)?|srv|mnt|media|tmp|s?bin)$/;
 
 type Denial = Extract<Permission, { verdict: 'no' }>;
 
@@ -69,12 +72,20 @@ export function denialAdvice(
   const hostPath = deniedHostPath(mount, denial);
   const { uid } = denial?.identity ?? {};
   const stat = denial?.item.stat;
-  if (stat && hostPath && (isSystemPath(hostPath) || stat.kind !== 'directory' || uid === 0)) {
-    // These belong to the node or to another user, who would lose them to a chown.
+  if (stat && hostPath) {
+    // The node or another user would lose these to a chown.
+    const isOthers =
+      isSystemPath(hostPath) ||
+      SHARED_DIRECTORY.test(hostPath) ||
+      (stat.uid !== 0 && stat.uid !== uid) ||
+      isReadOnlyMount(mount);
     const groupMay = stat.gid !== 0 && (stat.mode >> 3) & (action === 'read' && stat.kind !== 'socket' ? 4 : 2);
-    if (groupMay) return { help: `add ${stat.gid} to the pod's securityContext.supplementalGroups`, noPatch };
-    if (isSystemPath(hostPath) || uid === 0)
-      return { help: `run the container as its owner, uid ${stat.uid}, if it needs to ${action} there`, noPatch };
+    if (groupMay && (isOthers || stat.kind !== 'directory'))
+      return { help: `add ${stat.gid} to the pod's securityContext.supplementalGroups`, noPatch };
+    if (isOthers && stat.uid !== uid) {
+      const instead = action === 'write' ? 'mount a directory of its own' : 'open it to a group of the container';
+      return { help: `if it needs to ${action} there, ${instead}, or run it as the owner, uid ${stat.uid}`, noPatch };
+    }
   }
   if (!hostPath || uid === undefined || !stat) {
     return { help: "change its owner or mode on the storage, so that the container's user has access", noPatch };

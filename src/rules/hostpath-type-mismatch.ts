@@ -55,7 +55,7 @@ function advice(
   found: FileKind,
   replicas: readonly Mount[],
 ): Pick<Draft, 'help' | 'remedy' | 'noPatch'> {
-  const type = typeThatRequires(found);
+  const type = mount.volume.host?.local ? undefined : typeThatRequires(found);
   const decline = (noPatch: string): Pick<Draft, 'help' | 'noPatch'> => ({
     help: `put a ${kindName(required)} there or correct the path${type ? `; if the ${kindName(found)} is what you want, set type: ${type}` : ''}`,
     noPatch,

@@ -38,8 +38,9 @@ function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
   const refusal = refusalOf(container);
   const confirmed =
     refusal?.includes(`rootfs at "${path}"`) && /read-only file system|not a directory/.exec(refusal)?.[0];
-  const obstacle =
+  const foreseen =
     confirmed && !isApiVolume(outer.volume) && isReadOnlyMount(outer) ? readOnly(nesting) : obstacleOf(nesting);
+  const obstacle = foreseen ?? (confirmed === 'not a directory' ? wrongKind(nesting) : undefined);
   if (!obstacle) return;
   const dependsOnImage = throughLink || outer.volume.type === 'image';
   yield {
@@ -69,6 +70,13 @@ function readOnly({ outer, below }: Nesting): Obstacle {
   return {
     note: `${outer.spec.mountPath} is read-only, so the runtime cannot create ${below} in it`,
     help: `mount them side by side, or create ${below} in volume ${outer.volume.name} beforehand`,
+  };
+}
+
+function wrongKind({ outer, below }: Nesting): Obstacle {
+  return {
+    note: `a file can cover only a file, and a directory only a directory; volume ${outer.volume.name} has the other at ${below}`,
+    help: `remove ${below} from volume ${outer.volume.name}, or mount at another path`,
   };
 }
 

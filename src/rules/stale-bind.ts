@@ -1,6 +1,6 @@
 import { onNode } from '../model/host-path.ts';
-import { kernelMountOf, wasReplacedOnNode } from '../model/observed.ts';
-import { isKernelPath } from '../model/paths.ts';
+import { isStale, kernelMountOf } from '../model/observed.ts';
+
 import { defineRule, need } from './rule.ts';
 import { RESTART_HELP, runningMount } from './phrases.ts';
 
@@ -19,14 +19,13 @@ export const staleBind = defineRule({
   mount(mount) {
     const { pod, volume, spec } = mount;
     const kernel = volume.host && need(kernelMountOf(mount), runningMount(mount));
-    if (!volume.host || !kernel) return undefined;
-    if (!kernel.deleted && (isKernelPath(volume.host.path) || !wasReplacedOnNode(mount))) return undefined;
+    if (!volume.host || !kernel || !isStale(mount)) return undefined;
     return {
       severity: 'warning',
       message: `${spec.mountPath} is no longer what the node has at ${volume.host.written}`,
       actual: 'replaced on the node',
       notes: [
-        `${onNode(pod, volume.host.path)} ${kernel.deleted ? 'was deleted or replaced' : 'became another file system'} after the container started`,
+        `${onNode(pod, volume.host.path)} ${kernel.deleted ? 'was deleted or replaced' : 'came to lead elsewhere'} after the container started`,
       ],
       help: `${RESTART_HELP}; to follow such changes, mount the parent directory`,
     };

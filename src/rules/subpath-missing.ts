@@ -43,7 +43,7 @@ export const subpathMissing = defineRule({
       declared: spec.subPathExpr,
       actual: `${names[0]} is unset`,
       notes: ['the kubelet does not start a container whose subPathExpr has an unset or empty variable'],
-      help: `define ${listOf(names)} in the env of container "${container.name}"`,
+      help: `give ${listOf(names)} a value that is not empty, in the env of container "${container.name}"`,
       field: mountField(mount, 'subPathExpr'),
     };
   },

@@ -1,7 +1,7 @@
 import { projectedFilesOf } from '../model/contents.ts';
 import { valueOf } from '../model/fact.ts';
 import { kernelMountOf } from '../model/observed.ts';
-import { mountField } from '../model/pod.ts';
+import { mountField, subPathText } from '../model/pod.ts';
 import { contentOf } from '../model/projection.ts';
 import { changedSince } from '../model/staleness.ts';
 import { isApiVolume, volumeNoun } from '../model/volume.ts';
@@ -20,7 +20,7 @@ export const subpathStale = defineRule({
   windows: true,
   mount(mount) {
     const { pod, container, volume, spec } = mount;
-    if (!isApiVolume(volume) || !(spec.subPath || spec.subPathExpr) || container.type === 'init') return undefined;
+    if (!isApiVolume(volume) || subPathText(mount) === '' || container.type === 'init') return undefined;
     const sources = projectedFilesOf(mount).map(
       ({ reference }) => reference && { reference, content: valueOf(contentOf(reference, pod)) },
     );

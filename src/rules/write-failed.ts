@@ -93,7 +93,18 @@ function onMount(mount: Mount, { logged, trace, permission }: LoggedFault): Expl
       : undefined;
   }
 
-  if (trace.canWrite === 'yes' || (trace.canWrite === 'unknown' && !isExternal(volume))) return undefined;
+  if (logged.verb === 'change-owner') {
+    return {
+      actual: 'not its owner',
+      notes: [
+        `it runs as ${trace.user}; changing a mode takes the file's owner, and changing an owner takes root with CAP_CHOWN`,
+      ],
+      help: "have the program skip that step, or give the files to the container's user beforehand",
+      noPatch: 'only more privilege would let the program do that',
+    };
+  }
+  const allowed = trace.canWrite === 'yes' || (trace.canWrite === 'unknown' && !isExternal(volume));
+  if (allowed && permission?.verdict !== 'no') return undefined;
   const denial = permission?.verdict === 'no' ? permission : undefined;
   const refusal = trace.checks.find(({ verdict }) => verdict === 'no');
   return {

@@ -173,3 +173,59 @@ it.concurrent(
     expect(alarmsOf(await space.audit())).toEqual(['dead-mount error /data']);
   },
 );
+
+it.concurrent('explains a program that may not run, chown, remove or reach a file', async (context) => {
+  const space = await testSpace(lab, context);
+  await lab.onNode(`install -d ${space.directory}; cd ${space.directory}
+    install -d -m 700 hidden; install -d hidden/open; touch hidden/open/file; install -o 1000 /dev/null own`);
+  const runs = (...command: string[]) => ({ container: { command, ...asUser } });
+  const host = { hostPath: { path: space.directory } };
+  await space.start(
+    configMap('scripts', { 'run.sh': '#!/bin/sh' }),
+    podWith('chown', { emptyDir: {} }, runs('chown', '5', '/data')),
+    podWith('reach', host, runs('cat', '/data/hidden/open/file')),
+    podWith('remove', host, runs('rm', '/data/own')),
+    podWith('run', { configMap: { name: 'scripts' } }, runs('/data/run.sh')),
+  );
+  await eventually(async () => {
+    const { findings } = await space.audit('--severity=warning');
+    context
+      .expect(findings.map(({ pods, rule, actual }) => `${pods.join()} ${rule}: ${actual}`))
+      .toEqual([
+        'chown write-failed: not its owner',
+        'reach access-denied: not readable by uid 1000',
+        'remove write-failed: permission denied',
+        'run access-denied: not executable',
+      ]);
+  });
+});
+
+it.concurrent('sees that a link now leads elsewhere, or that the node has mounted over the path', async (context) => {
+  const { expect } = context;
+  const space = await testSpace(lab, context);
+  await lab.onNode(
+    `install -d -m 777 ${space.directory}/covered; cd ${space.directory}; touch v1 v2; ln -s v1 current`,
+  );
+  await space.start(
+    podWith('linked', { hostPath: { path: `${space.directory}/current` } }),
+    podWith(
+      'covered',
+      { hostPath: { path: `${space.directory}/covered`, type: 'DirectoryOrCreate' } },
+      { container: asUser },
+    ),
+  );
+  expect(alarmsOf(await space.audit())).toEqual([]);
+  await lab.onNode(`cd ${space.directory}; ln -sfn v2 current; mount -t tmpfs -o mode=700 tmpfs covered`);
+  expect(alarmsOf(await space.audit())).toEqual(['stale-bind warning /data', 'stale-bind warning /data']);
+});
+
+it.concurrent('blames the unbound claim of a pinned pod, and not its other volumes', async (context) => {
+  const space = await testSpace(lab, context);
+  const source = { persistentVolumeClaim: { claimName: 'unbound' } };
+  await space.apply([
+    boundClaim(space.namespace, 'unbound', {})[1],
+    podWith('it', source, { spec: { nodeName: 'node-1' } }),
+  ]);
+  await space.outcomes();
+  context.expect(alarmsOf(await space.audit('--probe=never'))).toEqual(['mount-failed error /data']);
+});

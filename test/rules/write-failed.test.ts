@@ -89,11 +89,15 @@ it('leaves an unreadable file in a readable host directory to access-denied', as
 });
 
 it("takes no shell's refusal to run a script for a write", async () => {
-  expect(alarmsOf(await failing(pod(CONFIG), 'sh: /data/run.sh: Permission denied', 126))).toEqual([]);
+  expect(alarmsOf(await failing(pod(CONFIG), 'sh: /data/run.sh: Permission denied', 126))).toEqual([
+    'access-denied error /data',
+  ]);
 });
 
 it("takes no program's refusal to run a script for a write", async () => {
-  expect(alarmsOf(await failing(pod(CONFIG), 'fork/exec /data/run.sh: permission denied'))).toEqual([]);
+  expect(alarmsOf(await failing(pod(CONFIG), 'fork/exec /data/run.sh: permission denied'))).toEqual([
+    'access-denied error /data',
+  ]);
 });
 
 it('takes no key of a JSON line for a relative path', async () => {
@@ -105,4 +109,36 @@ it('takes no key of a JSON line for a relative path', async () => {
 
 it('is unchecked without the log', async () => {
   expect(uncheckedOf(await explainManifests([crashing(pod(CONFIG))]), 'write-failed')).toEqual(['not-in-files']);
+});
+
+it.each([
+  "/data/run.sh: line 2: can't create out.txt: Permission denied",
+  '/data/run.sh: line 3: ulimit: error setting limit: Operation not permitted',
+  'error loading /data/a.conf: listen tcp :80: bind: permission denied',
+  'entry.sh: info: can not modify /data/default.conf (read-only file system?)\n[emerg] host not found in upstream',
+])('blames no mount that a line only mentions: %s', async (log) => {
+  expect(alarmsOf(await failing(pod(CONFIG), log))).toEqual([]);
+});
+
+it('follows a relative path from the working directory', async () => {
+  const manifest = pod(CONFIG, { container: { workingDir: '/data' } });
+  expect(alarmsOf(await failing(manifest, 'touch: x: Read-only file system'))).toEqual(['write-failed error /data']);
+});
+
+it('leaves a refused read to access-denied, even without a probe', async () => {
+  const report = await failing(
+    pod(hostPath(), { security: USER }),
+    "cat: can't open '/data/private': Permission denied",
+  );
+  expect(alarmsOf(report)).toEqual(['access-denied error /data']);
+});
+
+it.each([
+  ['/var/lib', directory()],
+  ['/srv/database', directory(0o755, { uid: 999 })],
+])('advises no chown of %s, which others use', async (path, found) => {
+  const saved = crashing(pod(hostPath(path), { security: USER }));
+  const report = await probed([saved], { files: { [path]: found } }, { log: 'mkdir /data/x: permission denied' });
+  expect(alarmsOf(report)).toEqual(['write-failed error /data']);
+  expect(textOf(report, 'write-failed')).not.toContain('chown');
 });

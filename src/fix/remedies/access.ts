@@ -118,7 +118,7 @@ function costsOfFsGroup({ spec }: Revision, pod: Pod, group: number): (string | 
   const local = names((volume) => mayBeHandedOver(volume, pod) && volume.sourceType === 'local');
   return [
     widened !== '' &&
-      `group ${group} can read the files of volume ${widened} (0400 becomes 0440), which a program that checks the mode of its keys may refuse`,
+      `group ${group} can read the files of volume ${widened}, whatever their mode says, which a program that checks the mode of its keys may refuse`,
     handedOver !== '' &&
       `at each start the kubelet gives every file of volume ${handedOver} to group ${group} and lets that group write; this outlasts the pod, and is slow on a large volume`,
     local !== '' &&

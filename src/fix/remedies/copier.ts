@@ -12,8 +12,6 @@ const COPY = '/copy';
 /** The root of an emptyDir belongs to root, so a whole volume goes to a directory that the user can own. */
 const DIRECTORY = 'files';
 const NOBODY = 65534;
-/** A ResourceQuota demands them, and equal requests and limits keep a pod Guaranteed. */
-const RESOURCES = { cpu: '100m', memory: '64Mi' };
 
 /** Writes the copies that were requested into the spec: for each an emptyDir, and an init container that fills it. */
 export function withCopiers(revision: Revision, image: string): Revision {
@@ -52,7 +50,7 @@ function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: 
     args: whole
       ? [`${SOURCE}/..data/`, `${COPY}/${DIRECTORY}`]
       : outermost(parts).flatMap((part) => [SOURCE, COPY].map((root) => `${root}/${part.split('$').join('$$')}`)),
-    resources: { requests: RESOURCES, limits: RESOURCES },
+    resources: resourcesOf(containerIn(revision.spec, owner.name)),
     securityContext: securityContextFor(owner, revision),
     volumeMounts: [
       { name: volume, mountPath: SOURCE, readOnly: true },
@@ -71,6 +69,19 @@ function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: 
     filesIn(source, owner.pod).some(({ path }) => (path ? parts.includes(path) : !whole)) &&
       'a file that is mounted with subPath can be written, but not replaced or removed, as `sed -i` would',
   );
+}
+
+/**
+ * Quotas, LimitRanges and pod-level limits have admitted the owner's, the pod's QoS class stays, and an init
+ * container's are not added to the others'.
+ */
+function resourcesOf(owner: V1Container | undefined): V1Container['resources'] {
+  const { requests, limits } = owner?.resources ?? {};
+  const basic = (amounts: Record<string, string> = {}): Record<string, string> | undefined => {
+    const entries = Object.entries(amounts).filter(([name]) => ['cpu', 'memory', 'ephemeral-storage'].includes(name));
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  };
+  return basic(requests) || basic(limits) ? { requests: basic(requests), limits: basic(limits) } : undefined;
 }
 
 function redirected(mount: V1VolumeMount, name: string, whole: boolean, writes: boolean): V1VolumeMount {

@@ -43,12 +43,18 @@ function startJobs(   q, file, lane, last, i) {
   fflush()
 }
 
-function runJobs(   event, job) {
+function runJobs(   event) {
   for (startJobs(); running > 0; startJobs()) {
     if ((getline event < "events") <= 0) exit 1
     if (event in ticksOf) finishJob(event)
-    else if (event == "tick") for (job in ticksOf) if (++ticksOf[job] > 10) abandonJob(job)
+    else if (event == "tick") ageJobs()
   }
+}
+
+# /proc can be slow, but it is no mount that hangs.
+function ageJobs(   job) {
+  for (job in ticksOf) if (kindOf[queueOf[job]] != "processes" && ++ticksOf[job] > 10) abandonJob(job)
+  empty("ticked")
 }
 
 function finishJob(job,   q, kind, lane, out, count, why) {
@@ -104,7 +110,6 @@ function giveUp(kind, item, why) {
   if (kind == "look") settle(item, why)
   else if (kind == "labels") labelsFailed = 1
   else if (kind == "volumes") volumesFailed = 1
-  else if (kind == "processes") exit 1
 }
 
 # A line without the mark goes on with the record before it: a name held a newline.

@@ -56,11 +56,13 @@ labels() {
 
 # Time counts against a job only while nothing here wants the processor: a busy node is not a hung mount.
 tick() {
+  # One at a time: ticks that piled up while the reader was held up would condemn the jobs that it starts next.
+  [ ! -s ticked ] || return
   running=0
   for process in /proc/[0-9]*/stat; do
     read -r _ _ state _ <"$process" && [ "$state" = R ] && running=$((running + 1))
   done
-  [ $running -gt 1 ] || echo tick
+  [ $running -gt 1 ] || { echo >ticked; echo tick; }
 }
 exec 3<>events
 while sleep 0.25; do tick; done >&3 2>/dev/null &
