@@ -2,7 +2,7 @@ import { apiPath, isApiError, type ApiClient } from '../connection/client.ts';
 import { ABSENT, known, unknown, type Fact } from '../model/fact.ts';
 import { GATE_NAMES, isGateName, KUBELET_SINCE, type GateValues } from '../model/gates.ts';
 import { findLoggedError, LOG_TAIL_LINES, type LoggedError } from '../model/log.ts';
-import { isRecord } from '../model/metadata.ts';
+import { isRecord } from '../shared/json.ts';
 import { atLeast, parseVersion } from '../model/version.ts';
 import { refusalAsFact } from './resources.ts';
 

@@ -3,7 +3,7 @@ import { addAbortSignal } from 'node:stream';
 import { readBody, readLines } from './body.ts';
 import type { ApiClient, ExecResult, ExecTarget, RequestOptions } from './client.ts';
 import { isHtml, leadsToKubelet, notKubernetes, unreachable } from './failures.ts';
-import { parseObject, type JsonObject } from './json.ts';
+import { parseObject, type JsonObject } from '../shared/json.ts';
 import { readPages, type PageSource } from './paging.ts';
 import type { Target } from './target.ts';
 import type { Transport } from './transport.ts';

@@ -9,7 +9,7 @@ import type { Host } from './client.ts';
 import type { Grant, GrantSource } from './credentials.ts';
 import { inKubeDirectory, readIfPresent, readRequired } from './files.ts';
 import type { ConnectionFlags } from './flags.ts';
-import { isObject, parseObject } from './json.ts';
+import { isRecord, parseObject } from '../shared/json.ts';
 import type { ClusterEntry, PluginEntry } from './kubeconfig-format.ts';
 import { runProgram } from './subprocess.ts';
 
@@ -89,7 +89,7 @@ function clusterInfo(cluster: ClusterEntry): object {
 /** The grant, or what is wrong with it. The output itself is never quoted. */
 function parseGrant(output: string, apiVersion: string): Grant | string {
   const answer = parseObject(output) ?? parseYaml(output);
-  if (!isObject(answer) || !isObject(answer.status)) return 'did not print an ExecCredential with a status';
+  if (!isRecord(answer) || !isRecord(answer.status)) return 'did not print an ExecCredential with a status';
   if (answer.apiVersion !== apiVersion) return `answered in another apiVersion than the kubeconfig's ${apiVersion}`;
   const { status } = answer;
   const [token, cert, key, expiry] = ['token', 'clientCertificateData', 'clientKeyData', 'expirationTimestamp'].map(

@@ -4,7 +4,7 @@ import { UserError } from '../shared/errors.ts';
 import { abortable } from './abort.ts';
 import { ApiError, apiPath, type ApiStatus, type ExecResult, type ExecTarget } from './client.ts';
 import { notKubernetes, unreachable } from './failures.ts';
-import { parseObject } from './json.ts';
+import { parseObject } from '../shared/json.ts';
 import type { Transport } from './transport.ts';
 
 const PROTOCOLS = ['v5.channel.k8s.io', 'v4.channel.k8s.io'];

@@ -3,7 +3,7 @@ import { messageOf, UserError } from '../shared/errors.ts';
 import { displayed } from './address.ts';
 import type { Route } from './agent.ts';
 import { ApiError, type ApiStatus } from './client.ts';
-import { parseObject } from './json.ts';
+import { parseObject } from '../shared/json.ts';
 
 export interface Reply {
   readonly code: number;

@@ -1,4 +1,4 @@
-import { isObject } from './json.ts';
+import { isRecord } from '../shared/json.ts';
 
 /** The fields of a kubeconfig that bear on a connection. `'*'` stands for any key. */
 const CLUSTER = {
@@ -81,13 +81,13 @@ function conform(value: unknown, shape: Shape, place: string): unknown {
   if (shape === 'anything') return value;
   if (shape === 'string') return typeof (value ?? '') === 'string' ? (value ?? '') : refuse('a string');
   if (shape === 'boolean') return typeof value === 'boolean' ? value : refuse('true or false');
-  if (!isObject(shape)) {
+  if (!isRecord(shape)) {
     const items = value ?? [];
     if (!Array.isArray(items)) return refuse('a list');
     return items.map((item, index) => conform(item, shape[0], `${place}[${index}]`));
   }
   const fields = value ?? {};
-  if (!isObject(fields)) return refuse('a mapping');
+  if (!isRecord(fields)) return refuse('a mapping');
   const shapes = new Map(Object.entries<Shape>(shape));
   return Object.fromEntries(
     Object.entries(fields).flatMap(([key, field]) => {

@@ -1,7 +1,7 @@
 import { messageOf, UserError } from '../shared/errors.ts';
 import type { Grant, GrantSource } from './credentials.ts';
 import type { ConnectionFlags } from './flags.ts';
-import { parseObject } from './json.ts';
+import { parseObject } from '../shared/json.ts';
 import { runProgram } from './subprocess.ts';
 import { resolveTarget } from './target.ts';
 

@@ -1,4 +1,4 @@
-import { isObject, parseObject, type JsonObject } from './json.ts';
+import { isRecord, parseObject, type JsonObject } from '../shared/json.ts';
 
 export interface Page {
   readonly continueToken: string | undefined;
@@ -42,7 +42,7 @@ function* batches(body: Buffer, firstItem: number, parse: (text: string) => Json
 }
 
 function tokenOf({ metadata }: JsonObject): string | undefined {
-  return isObject(metadata) && typeof metadata.continue === 'string' ? metadata.continue : undefined;
+  return isRecord(metadata) && typeof metadata.continue === 'string' ? metadata.continue : undefined;
 }
 
 function itemsOf({ items }: JsonObject): unknown[] {

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { UserError } from '../shared/errors.ts';
 import { isApiError } from './client.ts';
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../shared/json.ts';
 import { openPage } from './page.ts';
 
 export interface PageSource {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { V1Container } from '@kubernetes/client-node';
-import { isRecord } from '../model/metadata.ts';
+import { isRecord } from '../shared/json.ts';
 import { unique } from '../shared/collections.ts';
 import { PLACES, type Revision } from './revision.ts';
 import type { Target } from './target.ts';

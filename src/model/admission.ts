@@ -1,7 +1,7 @@
 import type { V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
-import { isRecord } from './metadata.ts';
+import { isRecord } from '../shared/json.ts';
 import { VOLUMES } from './presets/merge.ts';
-import { containersOf, isTokenVolume } from './spec.ts';
+import { containersOf, isTokenVolume, mountKey } from './spec.ts';
 
 /** One way in which a pod's mounts differ from the spec that it was made from. */
 export interface Difference {
@@ -56,7 +56,7 @@ function mountsOf(spec: V1PodSpec): Map<string, { container: string; mount: V1Vo
   const containers = containersOf(spec).filter(({ type }) => type !== 'ephemeral');
   return new Map(
     containers.flatMap(({ container: { name, volumeMounts = [] } }) =>
-      volumeMounts.map((mount) => [`${name}:${mount.mountPath}`, { container: name, mount }] as const),
+      volumeMounts.map((mount) => [mountKey(name, mount.mountPath), { container: name, mount }] as const),
     ),
   );
 }

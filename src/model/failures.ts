@@ -2,6 +2,7 @@ import { memoize } from '../shared/collections.ts';
 import { ABSENT, known, valueOf, type Known, type Unknown } from './fact.ts';
 import type { EventInfo } from './objects.ts';
 import type { Pod } from './pod.ts';
+import { uidOnNode } from './subject.ts';
 import type { Volume } from './volume.ts';
 
 /** The kubelet's latest complaint about one volume, or about none in particular. */
@@ -14,8 +15,7 @@ const VOLUME_EVENTS = /^(FailedMount|FailedAttachVolume|FailedMapVolume)$/;
 const PAST_VOLUMES = /^(Pulling|Pulled|Created|Started|FailedCreatePodSandBox|AddedInterface)$/;
 
 export function eventsOf({ subject, shape, facts }: Pod): Known<readonly EventInfo[]> | Unknown {
-  // The kubelet reports on a static pod under its own UID, not its mirror's.
-  const uid = subject.staticUid ?? subject.uid;
+  const uid = uidOnNode(subject);
   const events = subject.hold?.stage === 'volumes' && uid ? facts.get('events', uid, shape.namespace) : ABSENT;
   return events.state === 'absent' ? known([]) : events;
 }

@@ -1,4 +1,5 @@
 import type { V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
+import { isRecord } from '../shared/json.ts';
 import { BINARY_NAME } from '../shared/plugin.ts';
 
 export const IGNORE_ANNOTATION = `${BINARY_NAME}/ignore`;
@@ -40,10 +41,6 @@ export function lastAppliedSpec(metadata: V1ObjectMeta | undefined, path: readon
   } catch {
     return undefined;
   }
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isPodSpec(value: unknown): value is V1PodSpec {

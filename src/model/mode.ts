@@ -1,6 +1,6 @@
 import { memoize } from '../shared/collections.ts';
 import { known, unknown, valueOf, type Known, type Unknown } from './fact.ts';
-import { isRecord } from './metadata.ts';
+import { isRecord } from '../shared/json.ts';
 import type { PersistentVolumeInfo } from './objects.ts';
 import { hasReadOnlyFileSystem, isReadOnly, kernelMountOf, nodeMountOf } from './observed.ts';
 import type { Mount } from './pod.ts';

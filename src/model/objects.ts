@@ -11,7 +11,8 @@ import type {
   V1RuntimeClass,
   V1ServiceAccount,
 } from '@kubernetes/client-node';
-import { isRecord, lastWritten, secondsOf } from './metadata.ts';
+import { isRecord } from '../shared/json.ts';
+import { lastWritten, secondsOf } from './metadata.ts';
 import { cutSpec } from './spec.ts';
 import { podTemplateOf, workloadInfo, type WorkloadInfo, type WorkloadObject } from './workload-info.ts';
 import { WORKLOAD_KIND_NAMES, type WorkloadKind } from './workload-kinds.ts';

@@ -3,6 +3,7 @@ import { volumeKey } from './observation.ts';
 import type { ContainerObservation, KernelMount, NodeObservation, VolumeQuestion, Walk } from './observation.ts';
 import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from './paths.ts';
 import { subPathText, type Container, type Mount, type Pod } from './pod.ts';
+import { uidOnNode } from './subject.ts';
 import type { Volume } from './volume.ts';
 
 export function runtimeId({ state }: Container): string | undefined {
@@ -95,7 +96,7 @@ export function placeOf(mount: Mount, below = ''): Place | undefined {
   const { pod, volume } = mount;
   const subPath = subPathText(mount);
   if (subPath === undefined) return undefined;
-  const podUid = pod.subject.staticUid ?? pod.subject.uid;
+  const podUid = uidOnNode(pod.subject);
   const source = valueOf(pod.observation)?.hostPaths.get(volume.host?.path ?? '');
   const isDevice =
     volume.host?.local &&

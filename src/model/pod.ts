@@ -9,7 +9,7 @@ import { cleanPath, deepestHolder, throughVarRun } from './paths.ts';
 import { matchesNodeSelector } from './selector.ts';
 import { containersOf, mountKey, type ContainerList, type ContainerType } from './spec.ts';
 import { NOT_STARTED, type ContainerState } from './status.ts';
-import { specOf, type Shape, type Subject } from './subject.ts';
+import { specOf, uidOnNode, type Shape, type Subject } from './subject.ts';
 import { expandSubPath, type Expansion } from './variables.ts';
 import { volumeOf, type Volume } from './volume.ts';
 import { workloadOf, type Workload } from './workload.ts';
@@ -123,7 +123,7 @@ function subPathOf({ subPath = '', subPathExpr }: V1VolumeMount, { pod, name }: 
         new Map([
           ['metadata.name', subject.name],
           ['metadata.namespace', shape.namespace],
-          ['metadata.uid', subject.staticUid ?? subject.uid],
+          ['metadata.uid', uidOnNode(subject)],
           ['spec.nodeName', subject.node],
           ['spec.serviceAccountName', spec.serviceAccountName],
         ]),

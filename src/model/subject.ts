@@ -16,7 +16,7 @@ export interface Subject {
   readonly name?: string;
   /** Only for a pod that exists. */
   readonly uid?: string;
-  /** A static pod's directory on the node does not go by the UID of its mirror. */
+  /** Read it through `uidOnNode`. */
   readonly staticUid?: string;
   readonly node?: string;
   readonly createdAt?: number;
@@ -85,4 +85,9 @@ export function mapClaimNames(spec: V1PodSpec, change: (claim: string) => string
 
 export function isFailing(subject: Subject): boolean {
   return subject.hold?.stage === 'volumes' || subject.states.some((state) => state.trouble);
+}
+
+/** The kubelet files a static pod's directory and events under its own UID, and not under its mirror's. */
+export function uidOnNode({ staticUid, uid }: Subject): string | undefined {
+  return staticUid ?? uid;
 }

@@ -1,4 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
+import { isFinished } from '../model/status.ts';
 import type { DebugPods } from './pods-api.ts';
 import { containerOf } from './refusals.ts';
 import { LEFT_HANGING } from './script/shell.ts';
@@ -16,10 +17,6 @@ export function timeOf(timestamp: Date | string | undefined): number {
 
 function deadlineOf({ metadata, spec, status }: V1Pod): number {
   return timeOf(status?.startTime ?? metadata?.creationTimestamp) + (spec?.activeDeadlineSeconds ?? NaN) * 1000;
-}
-
-function isFinished({ status }: V1Pod): boolean {
-  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
 function hasEnded(pod: V1Pod): boolean {

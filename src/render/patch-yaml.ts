@@ -1,6 +1,6 @@
 import { isModeKey } from '../fix/files.ts';
 import type { Patch } from '../fix/patch.ts';
-import { isRecord } from '../model/metadata.ts';
+import { isRecord } from '../shared/json.ts';
 import { octal, printable, unicodeEscape } from '../shared/text.ts';
 import { wrap } from './text.ts';
 

@@ -6,6 +6,7 @@ import type { KernelMount } from '../model/observation.ts';
 import { hostWalk, isReadOnly, kernelMountOf, lookInside, observedContainer } from '../model/observed.ts';
 import { deepestHolder, isSystemPath, isWithin, joinPath, pathBelow } from '../model/paths.ts';
 import type { Mount } from '../model/pod.ts';
+import { uidOnNode } from '../model/subject.ts';
 import { listOf } from '../shared/text.ts';
 import { defineRule, need } from './rule.ts';
 import { runningMount } from './phrases.ts';
@@ -24,7 +25,7 @@ export const writableSubmount = defineRule({
     if (!volume.host || !top) return undefined;
     const table = valueOf(observedContainer(container))?.mounts ?? [];
     const ownPoints = container.mounts.flatMap((other) => valueOf(kernelMountOf(other)) ?? []);
-    const podUid = mount.pod.subject.staticUid ?? mount.pod.subject.uid;
+    const podUid = uidOnNode(mount.pod.subject);
     const visible = new Map(table.slice(table.indexOf(top) + 1).map((entry) => [entry.mountPoint, entry]));
     const writable = [...visible.values()].filter(
       (entry) =>
