@@ -1,7 +1,7 @@
 /** Derives the table of field types that manifests are checked against. Run it after upgrading client-node. */
 import { writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { BUILT_IN_KINDS } from '../src/manifests/kinds.ts';
+import { BUILT_IN_KINDS } from '../src/sources/files/read/kinds.ts';
 
 type Fields = Record<string, string>;
 
@@ -68,7 +68,7 @@ export async function deriveModels(): Promise<Record<string, Fields>> {
 
 if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href) {
   const { format, resolveConfig } = await import('prettier');
-  const filepath = 'src/manifests/types/models.json';
+  const filepath = 'src/sources/files/types/models.json';
   writeFileSync(
     filepath,
     await format(JSON.stringify(await deriveModels()), { ...(await resolveConfig(filepath)), filepath }),

@@ -1,6 +1,6 @@
 import type { Plugin } from 'esbuild';
 
-/** What client-node's `config.js` imports for work that src/connection does itself, and the names that it takes. */
+/** What client-node's `config.js` imports for work that src/kube does itself, and the names that it takes. */
 const UNUSED: Readonly<Record<string, readonly string[]>> = {
   './gen/index.js': ['createConfiguration', 'ServerConfiguration'],
   './middleware.js': ['setHeaderMiddleware'],

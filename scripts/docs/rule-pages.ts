@@ -1,4 +1,4 @@
-import { sectionsOf } from '../../src/render/rules.ts';
+import { sectionsOf } from '../../src/report/render/rules.ts';
 import { RULES } from '../../src/rules/all.ts';
 import type { RuleDocs } from '../../src/rules/rule.ts';
 import { groupBy } from '../../src/shared/collections.ts';
@@ -22,7 +22,7 @@ function pageOf(rule: RuleDocs): string {
     typeof body === 'string' ? markdown(body) : body.map((point) => `- ${markdown(point)}`).join('\n'),
   ]);
   const blocks = [`# ${rule.id}`, markdown(rule.summary), ...sections, '[All rules](README.md)'];
-  return generated(`src/rules/${rule.id}.ts`, blocks);
+  return generated(`the rule ${rule.id} in src/rules/`, blocks);
 }
 
 function indexOf(rules: readonly RuleDocs[]): string {

@@ -1,6 +1,6 @@
-import { GATE_NAMES, isGateName, NEWEST_KUBELET, type GateName } from '../model/gates.ts';
-import type { Assumptions } from '../model/kubelet.ts';
-import { formatVersion, parseVersion } from '../model/version.ts';
+import { GATE_NAMES, isGateName, NEWEST_KUBELET, type GateName } from '../declared/gates.ts';
+import type { Assumptions } from '../model/pod/kubelet.ts';
+import { formatVersion, parseVersion } from '../shared/version.ts';
 import { UserError } from '../shared/errors.ts';
 import type { Status } from '../shared/status.ts';
 import { nearMisses } from '../shared/text.ts';

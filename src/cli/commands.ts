@@ -1,7 +1,7 @@
 import type { Options } from 'yargs';
-import { CONNECTION_FLAGS } from '../connection/flags.ts';
+import { CONNECTION_FLAGS } from '../kube/config/flags.ts';
 import { SEVERITIES } from '../rules/rule.ts';
-import { PROBE_MODES } from '../run/request.ts';
+import { PROBE_MODES } from '../engine/request.ts';
 import { COMMAND } from '../shared/plugin.ts';
 
 export type Flags = Readonly<Record<string, Options & { readonly alias?: string }>>;

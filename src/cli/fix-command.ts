@@ -1,12 +1,12 @@
 import { hasPatch, planFix } from '../fix/plan.ts';
-import { renderFix } from '../render/patch.ts';
-import { shortWorkload } from '../render/view.ts';
-import type { Request } from '../run/request.ts';
-import { run } from '../run/run.ts';
+import { renderFix } from '../report/render/patch.ts';
+import { shortWorkload } from '../report/render/view.ts';
+import type { Request } from '../engine/request.ts';
+import { run } from '../engine/run.ts';
 import { groupBy, unique } from '../shared/collections.ts';
 import { UserError } from '../shared/errors.ts';
 import { listOf } from '../shared/text.ts';
-import { renderUnchecked } from '../render/footer.ts';
+import { renderUnchecked } from '../report/render/footer.ts';
 import { DEFAULTS } from './commands.ts';
 import { EXIT } from './exit-codes.ts';
 import { requireRule } from './request.ts';

@@ -1,5 +1,5 @@
 import yargs, { type Argv } from 'yargs';
-import { DEFAULT_WIDTH, paragraph } from '../render/text.ts';
+import { DEFAULT_WIDTH, paragraph } from '../report/render/text.ts';
 import { COMMAND } from '../shared/plugin.ts';
 import { COMMAND_NAMES, COMMANDS, type Command, type CommandName, type Flags } from './commands.ts';
 

@@ -1,10 +1,10 @@
-import { renderAudit } from '../render/audit.ts';
-import { renderJson, renderYaml } from '../render/data.ts';
-import { renderExplanation } from '../render/explain.ts';
-import { toSarif } from '../render/sarif.ts';
+import { renderAudit } from '../report/render/audit.ts';
+import { renderJson, renderYaml } from '../report/render/data.ts';
+import { renderExplanation } from '../report/render/explain.ts';
+import { toSarif } from '../report/render/sarif.ts';
 import { isAtLeast, SEVERITIES } from '../rules/rule.ts';
-import type { Request } from '../run/request.ts';
-import { plannedDebugPods, run, type Outcome } from '../run/run.ts';
+import type { Request } from '../engine/request.ts';
+import { plannedDebugPods, run, type Outcome } from '../engine/run.ts';
 import { FAIL_LEVELS, REPORT_FORMATS } from './commands.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
 import { choose } from './parse.ts';

@@ -1,10 +1,10 @@
-import { cleanPath } from '../model/paths.ts';
-import type { Scope } from '../model/selection.ts';
-import { parseSelector } from '../model/selector.ts';
+import { cleanPath } from '../linux/paths.ts';
+import type { Scope } from '../declared/selection.ts';
+import { parseSelector } from '../declared/selector.ts';
 import { parseIgnores } from '../report/ignore.ts';
 import { findRule, RULES } from '../rules/all.ts';
 import type { Rule } from '../rules/rule.ts';
-import { PROBE_MODES, type ProbeOptions, type Request } from '../run/request.ts';
+import { PROBE_MODES, type ProbeOptions, type Request } from '../engine/request.ts';
 import { parseDuration } from '../shared/duration.ts';
 import { UserError } from '../shared/errors.ts';
 import { BINARY_NAME, COMMAND } from '../shared/plugin.ts';

@@ -1,5 +1,5 @@
-import { renderJson, renderYaml } from '../render/data.ts';
-import { renderRuleList, renderRulePage } from '../render/rules.ts';
+import { renderJson, renderYaml } from '../report/render/data.ts';
+import { renderRuleList, renderRulePage } from '../report/render/rules.ts';
 import { RULES } from '../rules/all.ts';
 import { UserError } from '../shared/errors.ts';
 import { EXIT } from './exit-codes.ts';

@@ -1,8 +1,8 @@
-import type { ApiClient } from '../connection/client.ts';
-import type { ConnectionFlags } from '../connection/flags.ts';
-import type { Refusal } from '../manifests/manifest.ts';
-import type { View } from '../render/view.ts';
-import type { Services } from '../run/request.ts';
+import type { ApiClient } from '../kube/client.ts';
+import type { ConnectionFlags } from '../kube/config/flags.ts';
+import type { Refusal } from '../sources/files/read/manifest.ts';
+import type { View } from '../report/render/view.ts';
+import type { Services } from '../engine/request.ts';
 import type { Cleanup } from '../shared/cleanup.ts';
 import { plural } from '../shared/text.ts';
 import type { Options } from './request.ts';
@@ -32,7 +32,7 @@ export class Session implements Services {
   }
 
   async connect(): Promise<ApiClient> {
-    const { connect } = await import('../connection/connect.ts');
+    const { connect } = await import('../kube/connect.ts');
     this.#client = await connect(this.options.values as ConnectionFlags, { env: this.io.env, status: this.status });
     return this.#client;
   }

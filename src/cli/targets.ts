@@ -1,5 +1,5 @@
-import type { Target } from '../model/selection.ts';
-import { WORKLOAD_KIND_NAMES, WORKLOAD_KINDS } from '../model/workload-kinds.ts';
+import type { Target } from '../declared/selection.ts';
+import { WORKLOAD_KIND_NAMES, WORKLOAD_KINDS } from '../declared/workload-kinds.ts';
 import { unique } from '../shared/collections.ts';
 import { UserError } from '../shared/errors.ts';
 

@@ -1,4 +1,4 @@
-import { DEFAULT_WIDTH, paragraph } from '../render/text.ts';
+import { DEFAULT_WIDTH, paragraph } from '../report/render/text.ts';
 import type { Status } from '../shared/status.ts';
 import { printable } from '../shared/text.ts';
 

@@ -1,19 +1,19 @@
-import { valueOf } from '../model/fact.ts';
-import type { Mount } from '../model/pod.ts';
-import { containersOf, volumeTypeOf } from '../model/spec.ts';
-import { writtenSpecOf } from '../model/workload.ts';
-import type { Remedy } from '../rules/remedy.ts';
+import { valueOf } from '../shared/fact.ts';
+import type { Mount } from '../model/pod/pod.ts';
+import { containersOf, volumeTypeOf } from '../declared/spec.ts';
+import { writtenSpecOf } from '../model/pod/workload.ts';
+import type { Remedy } from '../remedies/remedy.ts';
 import type { Diagnosis } from '../rules/rule.ts';
 import { memoize } from '../shared/collections.ts';
-import { requestCopy } from './remedies/copy.ts';
-import { grantRead, setFsGroup } from './remedies/access.ts';
-import { setHostPathType } from './remedies/host-path-type.ts';
-import { octalModes } from './remedies/octal-modes.ts';
-import { mountReadOnly } from './remedies/read-only.ts';
-import { addScratch } from './remedies/scratch.ts';
-import { setSubPath } from './remedies/sub-path.ts';
-import { containerIn, mountIn, OUTDATED, volumeIn, type Outcome, type Revision } from './revision.ts';
-import { targetOf, type Target } from './target.ts';
+import { requestCopy } from '../remedies/copy.ts';
+import { grantRead, setFsGroup } from '../remedies/access.ts';
+import { setHostPathType } from '../remedies/host-path-type.ts';
+import { octalModes } from '../remedies/octal-modes.ts';
+import { mountReadOnly } from '../remedies/read-only.ts';
+import { addScratch } from '../remedies/scratch.ts';
+import { setSubPath } from '../remedies/sub-path.ts';
+import { containerIn, mountIn, OUTDATED, volumeIn, type Outcome, type Revision } from '../remedies/revision.ts';
+import { targetOf, type Target } from '../remedies/target.ts';
 
 /** A remedy sees the work of those before it: a copy needs the right subPath, and files that its user can read. */
 export const REMEDY_ORDER: readonly Remedy['kind'][] = [

@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../rules/rule.ts';
 import { mend } from './mend.ts';
-import { unrevised } from './revision.ts';
+import { unrevised } from '../remedies/revision.ts';
 
 /** Why no patch can mend a finding. Undefined if one can. */
 export function obstacleToFixing(diagnosis: Diagnosis): string | undefined {

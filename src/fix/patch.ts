@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { V1Container } from '@kubernetes/client-node';
 import { isRecord } from '../shared/json.ts';
 import { unique } from '../shared/collections.ts';
-import { PLACES, type Revision } from './revision.ts';
-import type { Target } from './target.ts';
+import { PLACES, type Revision } from '../remedies/revision.ts';
+import type { Target } from '../remedies/target.ts';
 
 /** A strategic merge patch. */
 export interface Patch {

@@ -1,11 +1,11 @@
 import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
-import { containersOf } from '../model/spec.ts';
+import { containersOf } from '../declared/spec.ts';
 import { byKeys, groupBy, unique } from '../shared/collections.ts';
 import { mend, REMEDY_ORDER } from './mend.ts';
 import { patchBetween, type Patch } from './patch.ts';
-import { withCopiers } from './remedies/copier.ts';
-import { unrevised, type Revision } from './revision.ts';
-import type { Target } from './target.ts';
+import { withCopiers } from '../remedies/copier.ts';
+import { unrevised, type Revision } from '../remedies/revision.ts';
+import type { Target } from '../remedies/target.ts';
 
 export interface FixPlan {
   /** Undefined where there is nothing to apply. */

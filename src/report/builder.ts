@@ -1,8 +1,8 @@
-import { valueOf } from '../model/fact.ts';
-import { IGNORE_ANNOTATION } from '../model/metadata.ts';
-import type { Pod } from '../model/pod.ts';
-import type { Selection } from '../model/selection.ts';
-import type { Subject } from '../model/subject.ts';
+import { valueOf } from '../shared/fact.ts';
+import { IGNORE_ANNOTATION } from '../declared/metadata.ts';
+import type { Pod } from '../model/pod/pod.ts';
+import type { Selection } from '../declared/selection.ts';
+import type { Subject } from '../declared/subject.ts';
 import { findRule } from '../rules/all.ts';
 import type { Diagnosis, Gap, Severity } from '../rules/rule.ts';
 import { byKeys, getOrAdd } from '../shared/collections.ts';

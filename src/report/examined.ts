@@ -1,10 +1,10 @@
-import { accessOf } from '../model/access.ts';
-import { valueOf } from '../model/fact.ts';
-import { modeOf } from '../model/mode.ts';
-import { hostSourceWalk } from '../model/observed.ts';
-import { subPathText, type Container, type Mount, type Pod } from '../model/pod.ts';
-import { propagationOf, recursionOf } from '../model/recursive.ts';
-import { traceWrite } from '../model/trace.ts';
+import { accessOf } from '../model/access/access.ts';
+import { valueOf } from '../shared/fact.ts';
+import { modeOf } from '../model/access/mode.ts';
+import { hostSourceWalk } from '../model/node/observed.ts';
+import { subPathText, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
+import { propagationOf, recursionOf } from '../model/access/recursive.ts';
+import { traceWrite } from '../model/access/trace.ts';
 import { octal } from '../shared/text.ts';
 import type { Examined, HostPathReport, MountReport, PathReport, Place } from './report.ts';
 

@@ -1,6 +1,6 @@
 import { obstacleToFixing } from '../fix/obstacle.ts';
-import type { FieldPath, Location } from '../model/field.ts';
-import type { Origin, Shape, Subject } from '../model/subject.ts';
+import type { FieldPath, Location } from '../declared/field.ts';
+import type { Origin, Shape, Subject } from '../declared/subject.ts';
 import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
 import { byKeys, getOrAdd, memoize, unique } from '../shared/collections.ts';
 import { helpOf } from './help.ts';

@@ -1,6 +1,6 @@
-import { valueOf } from '../model/fact.ts';
-import { cleanPath } from '../model/paths.ts';
-import type { Pod } from '../model/pod.ts';
+import { valueOf } from '../shared/fact.ts';
+import { cleanPath } from '../linux/paths.ts';
+import type { Pod } from '../model/pod/pod.ts';
 
 export interface Ignore {
   readonly rule: string;

@@ -1,10 +1,10 @@
-import type { UncheckedReason } from '../model/fact.ts';
-import type { Location } from '../model/field.ts';
-import type { ReadOnlyCause } from '../model/mode.ts';
-import type { FileKind } from '../model/observation.ts';
-import type { Verdict } from '../model/permission.ts';
-import type { ContainerType } from '../model/spec.ts';
-import type { Check } from '../model/trace.ts';
+import type { UncheckedReason } from '../shared/fact.ts';
+import type { Location } from '../declared/field.ts';
+import type { ReadOnlyCause } from '../model/access/mode.ts';
+import type { FileKind } from '../linux/observation.ts';
+import type { Verdict } from '../model/access/permission.ts';
+import type { ContainerType } from '../declared/spec.ts';
+import type { Check } from '../model/access/trace.ts';
 import type { Severity } from '../rules/rule.ts';
 
 /** What `-o json` prints. Scripts depend on it: fields are added, and never changed or removed. */

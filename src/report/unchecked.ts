@@ -1,4 +1,4 @@
-import type { Unknown } from '../model/fact.ts';
+import type { Unknown } from '../shared/fact.ts';
 import { byKeys, getOrAdd, groupBy } from '../shared/collections.ts';
 import { listOf } from '../shared/text.ts';
 import type { Unchecked } from './report.ts';

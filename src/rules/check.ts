@@ -1,6 +1,6 @@
-import type { Pod } from '../model/pod.ts';
+import type { Pod } from '../model/pod/pod.ts';
 import { RULES } from './all.ts';
-import { mountFailed } from './mount-failed.ts';
+import { mountFailed } from './host-paths/mount-failed.ts';
 import { isAtLeast, type Diagnosis, type Gap, type Surroundings } from './rule.ts';
 
 /** Runs every rule on a pod. One cause gives one finding: what another finding explains becomes a note of it. */

@@ -1,7 +1,7 @@
-import type { Fact, Known, Unknown } from '../model/fact.ts';
-import type { FieldPath } from '../model/field.ts';
-import { mountField, type Container, type Mount, type Pod } from '../model/pod.ts';
-import type { Remedy } from './remedy.ts';
+import type { Fact, Known, Unknown } from '../shared/fact.ts';
+import type { FieldPath } from '../declared/field.ts';
+import { mountField, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
+import type { Remedy } from '../remedies/remedy.ts';
 
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];

@@ -4,11 +4,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { output, run } from '../../scripts/tools/process.ts';
-import { ApiError } from '../../src/connection/client.ts';
-import { CONNECTION_FLAGS } from '../../src/connection/flags.ts';
-import { loadKubeconfig } from '../../src/connection/kubeconfig.ts';
+import { ApiError } from '../../src/kube/client.ts';
+import { CONNECTION_FLAGS } from '../../src/kube/config/flags.ts';
+import { loadKubeconfig } from '../../src/kube/config/kubeconfig.ts';
 import { shellQuote } from '../../src/shared/text.ts';
-import { buildDriver } from '../connection/support/build-driver.ts';
+import { buildDriver } from '../kube/support/build-driver.ts';
 import {
   httpProxy,
   kubeconfig,
@@ -19,7 +19,7 @@ import {
   scratch,
   serve,
   socksProxy,
-} from '../connection/support/servers.ts';
+} from '../kube/support/servers.ts';
 import { API_PORT } from '../lab/services.ts';
 import { eventually, sharedLab, startLab } from './support/lab.ts';
 

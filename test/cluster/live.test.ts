@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { SOURCES } from '../model/validation-cases.ts';
+import { SOURCES } from '../declared/validation-cases.ts';
 import { admissionFindings, mounting, preset } from '../support/admission.ts';
 import { alarmsOf, parseReport } from '../support/report.ts';
 import { injectByPolicy, workload } from './support/admission.ts';

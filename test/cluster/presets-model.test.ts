@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { appliedPresetNames, applyPresets } from '../../src/model/presets.ts';
-import { MOUNTS, VARIABLES, VOLUMES } from '../../src/model/presets/merge.ts';
-import { parseVersion } from '../../src/model/version.ts';
-import { SOURCES } from '../model/validation-cases.ts';
+import { appliedPresetNames, applyPresets } from '../../src/declared/presets/apply.ts';
+import { MOUNTS, VARIABLES, VOLUMES } from '../../src/declared/presets/merge.ts';
+import { parseVersion } from '../../src/shared/version.ts';
+import { SOURCES } from '../declared/validation-cases.ts';
 import { dryRunner } from './support/dry-run.ts';
 import { eventually, startLab } from './support/lab.ts';
 

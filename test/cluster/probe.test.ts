@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { connect } from '../../src/connection/connect.ts';
-import { volumeKey } from '../../src/model/observation.ts';
-import { observeByExec } from '../../src/probe/exec.ts';
-import { probeNodes } from '../../src/probe/nodes.ts';
+import { connect } from '../../src/kube/connect.ts';
+import { volumeKey } from '../../src/linux/observation.ts';
+import { observeByExec } from '../../src/sources/probe/exec.ts';
+import { probeNodes } from '../../src/sources/probe/nodes.ts';
 import { Cleanup } from '../../src/shared/cleanup.ts';
 import { eventually, type Lab, sharedLab, startLab } from './support/lab.ts';
 
@@ -297,9 +297,9 @@ describe('on a healthy node', () => {
         ...['', 'out/x', 'climbs/x'].map((below) => volume(namespace, below)),
       ],
       containers: [
-        { id: containerId(pod), paths: [...paths, '/replaced'] },
+        { id: containerId(pod), paths: [...paths, '/replaced'].map((path) => ({ path, list: false })) },
         { id: containerId(pod, 1), paths: [] },
-        { id: '0'.repeat(64), paths: ['/'] },
+        { id: '0'.repeat(64), paths: [{ path: '/', list: false }] },
       ],
     });
     await lab.kubectl(['delete', 'persistentvolume', namespace, '--wait=false']);
@@ -377,7 +377,9 @@ describe('on a healthy node', () => {
       { hostPID: true },
       { command: ['sh', '-c', script], securityContext: { runAsGroup: 321 } },
     );
-    const seen = await observe(namespace, { containers: [{ id: containerId(pod), paths: ['/jail'] }] });
+    const seen = await observe(namespace, {
+      containers: [{ id: containerId(pod), paths: [{ path: '/jail', list: false }] }],
+    });
     for (const container of [
       seen.containers.get(containerId(pod)),
       await exec(namespace, 'jailed', [{ path: '/jail', list: false }]),

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { parseSelector, selectorToString } from '../../src/model/selector.ts';
-import { BAD_SELECTORS, LABELS, SELECTORS } from '../model/selector-cases.ts';
+import { parseSelector, selectorToString } from '../../src/declared/selector.ts';
+import { BAD_SELECTORS, LABELS, SELECTORS } from '../declared/selector-cases.ts';
 import { sharedLab } from './support/lab.ts';
 
 const lab = sharedLab();

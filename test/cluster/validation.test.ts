@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { findViolations } from '../../src/model/validation.ts';
-import { parseVersion } from '../../src/model/version.ts';
-import { IMAGE_SUB_PATH, INVALID, SOURCES, specWith, VALID } from '../model/validation-cases.ts';
+import { findViolations } from '../../src/declared/validation/pod.ts';
+import { parseVersion } from '../../src/shared/version.ts';
+import { IMAGE_SUB_PATH, INVALID, SOURCES, specWith, VALID } from '../declared/validation-cases.ts';
 import { dryRunner } from './support/dry-run.ts';
 import { startLab } from './support/lab.ts';
 

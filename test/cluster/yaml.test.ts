@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { dropNullFields } from '../../src/manifests/json-value.ts';
-import { builtInKind } from '../../src/manifests/kinds.ts';
-import models from '../../src/manifests/types/models.json' with { type: 'json' };
-import { CUSTOM_HEAD, EVERY_STYLE, mutationsOf, POD, readText } from '../manifests/support.ts';
-import { READ, REFUSED, RIGHT_TYPES, WRONG_TYPES } from '../manifests/yaml-cases.ts';
+import { dropNullFields } from '../../src/sources/files/read/json-value.ts';
+import { builtInKind } from '../../src/sources/files/read/kinds.ts';
+import models from '../../src/sources/files/types/models.json' with { type: 'json' };
+import { CUSTOM_HEAD, EVERY_STYLE, mutationsOf, POD, readText } from '../sources/files/read/support.ts';
+import { READ, REFUSED, RIGHT_TYPES, WRONG_TYPES } from '../sources/files/read/yaml-cases.ts';
 import { sharedLab } from './support/lab.ts';
 
 const lab = sharedLab();

@@ -1,4 +1,4 @@
-import { atLeast, parseVersion } from '../../src/model/version.ts';
+import { atLeast, parseVersion } from '../../src/shared/version.ts';
 
 export interface NodeOptions {
   /** The kubelet's; by default the cluster's. */

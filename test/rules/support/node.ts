@@ -1,7 +1,7 @@
 /** A described node, which answers the questions that a debug pod would be given. */
 import { posix } from 'node:path';
-import { volumeKey } from '../../../src/model/observation.ts';
-import type { KernelMount, NodeObservation, NodeQuestion, Step, Walk } from '../../../src/model/observation.ts';
+import { volumeKey } from '../../../src/linux/observation.ts';
+import type { KernelMount, NodeObservation, NodeQuestion, Step, Walk } from '../../../src/linux/observation.ts';
 
 export interface DescribedNode {
   /** By path. Parents that are left out are root:root 0755. A pod's volume lies at /volumes/NAME. */

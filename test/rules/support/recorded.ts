@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
-import { ABSENT, known, unknown } from '../../../src/model/fact.ts';
-import { Facts, type FactSource } from '../../../src/model/facts.ts';
-import { findLoggedError } from '../../../src/model/log.ts';
-import { modelPod, type World } from '../../../src/model/pod.ts';
-import { nodeQuestion } from '../../../src/model/questions.ts';
-import { evaluate } from '../../../src/run/evaluate.ts';
-import { gather } from '../../../src/run/gather.ts';
-import { openSource } from '../../../src/run/source.ts';
+import { ABSENT, known, unknown } from '../../../src/shared/fact.ts';
+import { Facts, type FactSource } from '../../../src/facts/store.ts';
+import { findLoggedError } from '../../../src/linux/log.ts';
+import { modelPod, type World } from '../../../src/model/pod/pod.ts';
+import { nodeQuestion } from '../../../src/model/node/questions.ts';
+import { evaluate } from '../../../src/engine/evaluate.ts';
+import { gather } from '../../../src/engine/gather.ts';
+import { openSource } from '../../../src/engine/source.ts';
 import { parseReport } from '../../support/report.ts';
 import { answer, type DescribedNode } from './node.ts';
 

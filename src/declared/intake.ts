@@ -1,0 +1,201 @@
+import type { V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import { getOrAdd } from '../shared/collections.ts';
+import { BINARY_NAME, MANAGED_BY_LABEL } from '../shared/plugin.ts';
+import { etcdOf } from './programs/etcd.ts';
+import type { Fact } from '../shared/fact.ts';
+import { controllerOf, IGNORE_ANNOTATION, lastAppliedSpec, secondsOf, type Owner } from './metadata.ts';
+import { reduceObject } from '../facts/objects.ts';
+import { predictPresets, recallPresets, type Presets } from './presets/effect.ts';
+import { Pool } from './pool.ts';
+import { containersOf, cutSpec, isTokenVolume, renameVolume, spelledWritable } from './spec.ts';
+import { containerState, holdOf, NOT_STARTED, statusesOf, type ContainerState } from './status.ts';
+import { GENERATED_POD_NAME, GENERATED_TOKEN_VOLUME, mapClaimNames } from './subject.ts';
+import type { Origin, Shape, Subject } from './subject.ts';
+import { subPathVariables } from './variables.ts';
+
+/** A pod spec that is only written down. */
+export interface Template {
+  readonly namespace: string;
+  /** The workload, or the Pod itself. */
+  readonly owner: Owner;
+  readonly metadata?: V1ObjectMeta;
+  readonly spec: V1PodSpec;
+  readonly claimTemplates?: readonly V1PersistentVolumeClaim[];
+  /** The ignore annotation of an owner that is no built-in workload. */
+  readonly ignore?: string;
+  readonly origin?: Origin;
+}
+
+export type DryRun =
+  { readonly state: 'admitted'; readonly pod: V1Pod } | Exclude<Shape['dryRun'], { state: 'admitted' }>;
+
+const INJECTOR_MARKS: Readonly<Record<string, string>> = {
+  'sidecar.istio.io/status': 'Istio',
+  'linkerd.io/proxy-version': 'Linkerd',
+  'vault.hashicorp.com/agent-inject-status': 'Vault Agent',
+  'consul.hashicorp.com/connect-inject-status': 'Consul',
+  'kuma.io/sidecar-injected': 'Kuma',
+};
+
+/** Whether Kubernetes itself serves this API. A custom resource may share a built-in kind's name. */
+export function isBuiltInApi(apiVersion = ''): boolean {
+  return /^(v1$|(apps|batch|extensions|(storage|node|events|settings)\.k8s\.io)\/)/.test(apiVersion);
+}
+
+export function isDebugPod(pod: V1Pod): boolean {
+  return pod.metadata?.labels?.[MANAGED_BY_LABEL] === BINARY_NAME;
+}
+
+/** The template's spec as its controller would send it: a StatefulSet adds a volume for each claim template. */
+export function plannedSpec({ spec, claimTemplates = [], owner }: Template): V1PodSpec {
+  if (claimTemplates.length === 0) return spec;
+  const claims = claimTemplates.map(({ metadata }) => {
+    const name = metadata?.name ?? '';
+    return { name, persistentVolumeClaim: { claimName: `${name}-${owner.name}-0` } };
+  });
+  const own = (spec.volumes ?? []).map((volume) => claims.find(({ name }) => name === volume.name) ?? volume);
+  return { ...spec, volumes: [...own, ...claims.filter((claim) => !own.includes(claim))] };
+}
+
+/** Cuts pods down as they arrive, and stores what replicas share once. */
+export class Intake {
+  readonly pool = new Pool();
+  readonly #shapes = new Map<string, Shape>();
+  readonly #presets: Fact<Presets>;
+  readonly #now: number | undefined;
+  readonly #observable: boolean;
+
+  /** `now`, in seconds, is for pods that are read live. Container ids are kept only if a probe may need them. */
+  constructor(presets: Fact<Presets>, now?: number, observable = true) {
+    this.#observable = observable;
+    this.#presets = presets;
+    this.#now = now;
+  }
+
+  pod(pod: V1Pod, namespace: string, origin?: Origin): Subject {
+    const { metadata = {}, spec = { containers: [] } } = pod;
+    const { name = '', labels, annotations } = metadata;
+    const staticUid = annotations?.['kubernetes.io/config.mirror'] && annotations['kubernetes.io/config.hash'];
+    const controller = controllerOf(metadata);
+    const cut = cutSpec(spec);
+    const tokenVolume = cut.volumes?.find(isTokenVolume)?.name;
+    const applied = controller ? undefined : lastAppliedSpec(metadata, ['spec']);
+
+    const shape: Shape = {
+      ...sharedParts(metadata, spec),
+      namespace,
+      owner: staticOwner(pod) ?? controller ?? { apiVersion: 'v1', kind: 'Pod', name },
+      planned: false,
+      spec: withoutGeneratedNames(cut, name, tokenVolume),
+      revision: labels?.['pod-template-hash'] ?? labels?.['controller-revision-hash'],
+      written: applied && cutSpec(applied),
+      spelledWritable: applied && spelledWritable(applied),
+      presets: this.#recall({ metadata, spec }, namespace),
+    };
+    const statuses = statusesOf(pod);
+    const moment = { now: this.#now, deleting: Boolean(metadata.deletionTimestamp) };
+    return {
+      shape: getOrAdd(this.#shapes, digestOf(shape), () => ({ ...shape, spec: this.pool.spec(shape.spec) })),
+      name,
+      uid: metadata.uid ?? `${namespace}/${name}`,
+      staticUid: staticUid || undefined,
+      node: this.pool.part(spec.nodeName || undefined),
+      createdAt: secondsOf(metadata.creationTimestamp),
+      tokenVolume,
+      states: containersOf(cut).map(({ container, type }) =>
+        this.#trim(
+          containerState(
+            statuses.find((status) => status.name === container.name),
+            type,
+            moment,
+          ),
+        ),
+      ),
+      hold: holdOf(pod),
+      origin,
+    };
+  }
+
+  template(template: Template, dryRun?: DryRun): Subject {
+    const { namespace, owner, claimTemplates, origin } = template;
+    const written = plannedSpec(template);
+    const admitted = dryRun?.state === 'admitted' ? dryRun.pod : undefined;
+    const metadata = admitted?.metadata ?? template.metadata ?? {};
+    // A pod that is yet to be made is newer than every preset, whatever time a saved template bears.
+    const unborn = { labels: metadata.labels, annotations: metadata.annotations };
+    const { spec, effect } = this.#predict({ metadata: unborn, spec: admitted?.spec ?? written }, namespace);
+    const parts = sharedParts(metadata, spec);
+    const shape: Shape = {
+      ...parts,
+      namespace,
+      owner,
+      planned: true,
+      spec: cutSpec(spec),
+      written: cutSpec(written),
+      spelledWritable: spelledWritable(written),
+      ignore: [template.ignore, parts.ignore].filter(Boolean).join(',') || undefined,
+      presets: effect,
+      claimTemplates:
+        claimTemplates &&
+        Object.fromEntries(
+          claimTemplates.map((c) => [c.metadata?.name ?? '', reduceObject('PersistentVolumeClaim', c)]),
+        ),
+      dryRun: admitted ? { state: 'admitted' } : dryRun,
+    };
+    const name = owner.kind === 'Pod' ? owner.name : undefined;
+    return { shape, name, node: spec.nodeName || undefined, states: containersOf(spec).map(() => NOT_STARTED), origin };
+  }
+
+  #trim(state: ContainerState): ContainerState {
+    const lean = this.#observable ? state : { ...state, id: undefined };
+    return state.user ? { ...lean, user: this.pool.part(state.user) } : lean;
+  }
+
+  #recall(pod: { metadata: V1ObjectMeta; spec: V1PodSpec }, namespace: string): Shape['presets'] {
+    if (this.#presets.state !== 'known') return this.#presets.state === 'unknown' ? this.#presets : undefined;
+    const { inNamespace, version } = this.#presets.value;
+    return recallPresets(pod, inNamespace.get(namespace) ?? [], version);
+  }
+
+  #predict(
+    pod: { metadata: V1ObjectMeta; spec: V1PodSpec },
+    namespace: string,
+  ): { spec: V1PodSpec; effect?: Shape['presets'] } {
+    if (this.#presets.state !== 'known') return { spec: pod.spec, effect: this.#recall(pod, namespace) };
+    const { inNamespace, version } = this.#presets.value;
+    return predictPresets(pod, inNamespace.get(namespace) ?? [], version);
+  }
+}
+
+function sharedParts({ annotations }: V1ObjectMeta, spec: V1PodSpec): Pick<Shape, 'programs' | 'ignore' | 'injectors'> {
+  const programs = containersOf(spec)
+    .map(
+      ({ container }) => [container.name, { etcd: etcdOf(container), variables: subPathVariables(container) }] as const,
+    )
+    .filter(([, { etcd, variables }]) => etcd ?? variables);
+  const injectors = Object.entries(INJECTOR_MARKS).flatMap(([mark, name]) => (annotations?.[mark] ? name : []));
+  return {
+    programs: programs.length > 0 ? Object.fromEntries(programs) : undefined,
+    ignore: annotations?.[IGNORE_ANNOTATION],
+    injectors: injectors.length > 0 ? injectors : undefined,
+  };
+}
+
+function staticOwner({ metadata, spec }: V1Pod): Owner | undefined {
+  if (metadata?.annotations?.['kubernetes.io/config.mirror'] === undefined) return undefined;
+  const name = metadata.name ?? '';
+  const suffix = `-${spec?.nodeName}`;
+  return { apiVersion: 'v1', kind: 'StaticPod', name: name.endsWith(suffix) ? name.slice(0, -suffix.length) : name };
+}
+
+function withoutGeneratedNames(spec: V1PodSpec, podName: string, tokenVolume: string | undefined): V1PodSpec {
+  const renamed = tokenVolume ? renameVolume(spec, tokenVolume, GENERATED_TOKEN_VOLUME) : spec;
+  return mapClaimNames(renamed, (claim) =>
+    claim.endsWith(`-${podName}`) ? `${claim.slice(0, claim.length - podName.length)}${GENERATED_POD_NAME}` : claim,
+  );
+}
+
+function digestOf(shape: Shape): string {
+  // Loaded late, since it is slow to load and manifests need no digest.
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(JSON.stringify(shape)).digest('base64');
+}

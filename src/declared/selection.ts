@@ -1,0 +1,27 @@
+import type { V1LabelSelector } from '@kubernetes/client-node';
+import type { Unknown } from '../shared/fact.ts';
+import type { Subject } from './subject.ts';
+
+/** Without a name, every object of the kind that the label selector matches. */
+export interface Target {
+  /** Undefined for a bare name. */
+  readonly kind?: string;
+  readonly name?: string;
+}
+
+/** Which pods the user asked about. Without targets, all that are in scope. */
+export interface Scope {
+  readonly targets: readonly Target[];
+  readonly selector?: V1LabelSelector;
+  /** As the user gave it. */
+  readonly namespace?: string;
+  readonly allNamespaces: boolean;
+  /** Whether finished pods, and workloads that want none, are left out. */
+  readonly audit: boolean;
+}
+
+export interface Selection {
+  readonly subjects: readonly Subject[];
+  /** What could not be searched. */
+  readonly gaps: readonly { readonly what: string; readonly cause: Unknown }[];
+}

@@ -1,0 +1,111 @@
+import type { V1Container, V1PodSpec, V1Volume } from '@kubernetes/client-node';
+import { isWindowsPath } from '../linux/paths.ts';
+
+export type ContainerType = 'init' | 'sidecar' | 'regular' | 'ephemeral';
+export type ContainerList = 'initContainers' | 'containers' | 'ephemeralContainers';
+
+export interface ContainerEntry {
+  readonly container: V1Container;
+  readonly type: ContainerType;
+  readonly list: ContainerList;
+}
+
+const CONTAINER_LISTS: readonly ContainerList[] = ['initContainers', 'containers', 'ephemeralContainers'];
+
+/** Every container of a pod, in the order in which they start. */
+export function containersOf(spec: V1PodSpec): ContainerEntry[] {
+  return CONTAINER_LISTS.flatMap((list) =>
+    (spec[list] ?? []).map((container) => ({ container, list, type: containerType(list, container) })),
+  );
+}
+
+function containerType(list: ContainerList, container: V1Container): ContainerType {
+  if (list === 'initContainers') return container.restartPolicy === 'Always' ? 'sidecar' : 'init';
+  return list === 'containers' ? 'regular' : 'ephemeral';
+}
+
+export function mapContainers(spec: V1PodSpec, change: (container: V1Container) => V1Container): V1PodSpec {
+  return {
+    ...spec,
+    initContainers: spec.initContainers?.map(change),
+    containers: (spec.containers ?? []).map(change),
+    ephemeralContainers: spec.ephemeralContainers?.map(change),
+  };
+}
+
+/** The key of a volume's source. A volume without one is an emptyDir. */
+export function volumeTypeOf(volume: V1Volume): string {
+  return Object.keys(volume).find((key) => key !== 'name') ?? 'emptyDir';
+}
+
+/** The part of a spec that bears on mounts, in the same order. Names that a file left out become empty. */
+export function cutSpec(spec: V1PodSpec): V1PodSpec {
+  const { initContainers, containers, ephemeralContainers } = mapContainers(spec, (container) => ({
+    name: container.name ?? '',
+    workingDir: container.workingDir,
+    restartPolicy: container.restartPolicy,
+    securityContext: container.securityContext,
+    resources: container.resources,
+    volumeDevices: container.volumeDevices,
+    volumeMounts: container.volumeMounts?.map((mount) =>
+      mount.name === undefined || mount.mountPath === undefined
+        ? { ...mount, name: mount.name ?? '', mountPath: mount.mountPath ?? '' }
+        : mount,
+    ),
+  }));
+  return {
+    initContainers,
+    containers,
+    ephemeralContainers,
+    volumes: spec.volumes?.map((volume) => (volume.name === undefined ? { ...volume, name: '' } : volume)),
+    securityContext: spec.securityContext,
+    serviceAccountName: spec.serviceAccountName,
+    automountServiceAccountToken: spec.automountServiceAccountToken,
+    runtimeClassName: spec.runtimeClassName,
+    hostPID: spec.hostPID,
+    hostIPC: spec.hostIPC,
+    hostNetwork: spec.hostNetwork,
+    hostUsers: spec.hostUsers,
+    os: asksForWindows(spec) ? { name: 'windows' } : undefined,
+  };
+}
+
+function asksForWindows(spec: V1PodSpec): boolean {
+  const system = spec.os?.name ?? spec.nodeSelector?.['kubernetes.io/os'];
+  if (system !== undefined) return system === 'windows';
+  return (
+    spec.securityContext?.windowsOptions?.hostProcess === true ||
+    (spec.volumes ?? []).some((volume) => isWindowsPath(volume.hostPath?.path ?? '')) ||
+    containersOf(spec).some(({ container }) => container.volumeMounts?.some((m) => isWindowsPath(m.mountPath ?? '')))
+  );
+}
+
+export function renameVolume(spec: V1PodSpec, from: string, to: string): V1PodSpec {
+  const rename = <T extends { name: string }>(item: T): T => (item.name === from ? { ...item, name: to } : item);
+  return {
+    ...mapContainers(spec, (container) => ({ ...container, volumeMounts: container.volumeMounts?.map(rename) })),
+    volumes: spec.volumes?.map(rename),
+  };
+}
+
+export function mountKey(container: string, mountPath: string): string {
+  return `${container}:${mountPath}`;
+}
+
+/** The `mountKey` of each mount that says `readOnly: false`. The API server drops that, but it shows intent. */
+export function spelledWritable(spec: V1PodSpec): string[] {
+  return containersOf(spec).flatMap(({ container }) =>
+    (container.volumeMounts ?? [])
+      .filter((mount) => mount.readOnly === false)
+      .map((mount) => mountKey(container.name, mount.mountPath)),
+  );
+}
+
+export const TOKEN_PATH = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+/** Whether this is the volume that the ServiceAccount admission plugin adds, in today's form or the older one. */
+export function isTokenVolume(volume: V1Volume): boolean {
+  return volume.projected
+    ? volume.name.startsWith('kube-api-access-')
+    : volume.secret?.secretName === volume.name && /-token-[a-z0-9]{5}$/.test(volume.name);
+}

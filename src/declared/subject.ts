@@ -1,0 +1,93 @@
+import type { V1PodSpec } from '@kubernetes/client-node';
+import type { Etcd } from './programs/etcd.ts';
+import type { Unknown } from '../shared/fact.ts';
+import type { FieldPath, Location } from './field.ts';
+import type { Owner } from './metadata.ts';
+import type { ClaimInfo } from '../facts/objects.ts';
+import type { PresetEffect } from './presets/effect.ts';
+import { renameVolume } from './spec.ts';
+import type { ContainerState, Hold } from './status.ts';
+import type { Variables } from './variables.ts';
+
+/** One pod, or the template of a workload's pods: a shape that replicas share, and what is its own. */
+export interface Subject {
+  readonly shape: Shape;
+  /** Undefined for a workload's template. */
+  readonly name?: string;
+  /** Only for a pod that exists. */
+  readonly uid?: string;
+  /** Read it through `uidOnNode`. */
+  readonly staticUid?: string;
+  readonly node?: string;
+  readonly createdAt?: number;
+  readonly tokenVolume?: string;
+  /** In the order of `containersOf`. */
+  readonly states: readonly ContainerState[];
+  readonly hold?: Hold;
+  readonly origin?: Origin;
+}
+
+export interface Shape {
+  readonly namespace: string;
+  /** Its controller. For a template, the workload; for a pod with no controller, itself as `Pod` or `StaticPod`. */
+  readonly owner: Owner;
+  /** Whether it is only written down, and no pod yet. */
+  readonly planned: boolean;
+  /** Cut, and with generated names replaced: read it through `specOf`. */
+  readonly spec: V1PodSpec;
+  /** By container, for those that have either. */
+  readonly programs?: Readonly<Record<string, { readonly etcd?: Etcd; readonly variables?: Variables }>>;
+  /** The `pod-template-hash` or `controller-revision-hash`. */
+  readonly revision?: string;
+  /** The spec before admission, where it came with the pod and not from a controller. */
+  readonly written?: V1PodSpec;
+  readonly spelledWritable?: readonly string[];
+  readonly ignore?: string;
+  /** The sidecar injectors that have left their mark on it. */
+  readonly injectors?: readonly string[];
+  readonly presets?: PresetEffect | Unknown;
+  /** Of a StatefulSet's template, by volume name. */
+  readonly claimTemplates?: Readonly<Record<string, ClaimInfo>>;
+  /** Whether a server has admitted it in a dry run, what it said in refusing, or why none could be made. */
+  readonly dryRun?: { readonly state: 'admitted' } | { readonly state: 'refused'; readonly message: string } | Unknown;
+}
+
+/** Where in a file a pod spec is written. */
+export interface Origin {
+  readonly file: string;
+  /** Whether the file holds no other object. */
+  readonly alone: boolean;
+  /** `field` starts at the pod spec. */
+  locate(field: FieldPath): Location;
+  sourceLine(location: Location): string | undefined;
+}
+
+/** Stand in a shape for names that differ between replicas. No real name has these characters. */
+export const GENERATED_TOKEN_VOLUME = '<token>';
+export const GENERATED_POD_NAME = '<pod>';
+
+/** The subject's cut spec, with its own names put back. */
+export function specOf({ shape, name = '', tokenVolume }: Subject): V1PodSpec {
+  const spec = tokenVolume ? renameVolume(shape.spec, GENERATED_TOKEN_VOLUME, tokenVolume) : shape.spec;
+  return mapClaimNames(spec, (claim) => claim.replace(GENERATED_POD_NAME, name));
+}
+
+export function mapClaimNames(spec: V1PodSpec, change: (claim: string) => string): V1PodSpec {
+  if (!spec.volumes?.some((volume) => volume.persistentVolumeClaim)) return spec;
+  const volumes = spec.volumes.map((volume) => {
+    const claim = volume.persistentVolumeClaim;
+    return claim
+      ? { ...volume, persistentVolumeClaim: { ...claim, claimName: change(claim.claimName ?? '') } }
+      : volume;
+  });
+  return { ...spec, volumes };
+}
+
+export function isFailing(subject: Subject): boolean {
+  return subject.hold?.stage === 'volumes' || subject.states.some((state) => state.trouble);
+}
+
+/** The kubelet files a static pod's directory and events under its own UID, and not under its mirror's. */
+export function uidOnNode({ staticUid, uid }: Subject): string | undefined {
+  return staticUid ?? uid;
+}

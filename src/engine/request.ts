@@ -1,0 +1,41 @@
+import type { Assumptions } from '../model/pod/kubelet.ts';
+import type { Scope } from '../declared/selection.ts';
+import type { ReportOptions } from '../report/builder.ts';
+import type { ApiClient } from '../kube/client.ts';
+import type { Cleanup } from '../shared/cleanup.ts';
+import type { Status } from '../shared/status.ts';
+
+export const PROBE_MODES = ['auto', 'always', 'exec', 'never'] as const;
+export type ProbeMode = (typeof PROBE_MODES)[number];
+
+export interface ProbeOptions {
+  readonly mode: ProbeMode;
+  readonly image: string;
+  readonly namespace?: string;
+  readonly timeoutMs: number;
+  readonly maxNodes: number;
+}
+
+export interface FileOptions {
+  readonly inputs: readonly string[];
+  readonly recursive: boolean;
+  readonly live: boolean;
+}
+
+/** One run, as the command line describes it. */
+export interface Request {
+  readonly scope: Scope;
+  readonly files?: FileOptions;
+  readonly assumptions: Assumptions;
+  readonly probe: ProbeOptions;
+  readonly report: ReportOptions;
+}
+
+/** The world outside. */
+export interface Services {
+  /** Not called when only files are read. */
+  connect(): Promise<ApiClient>;
+  readonly stdin: AsyncIterable<Uint8Array>;
+  readonly status: Status;
+  readonly cleanup: Cleanup;
+}

@@ -1,0 +1,71 @@
+import { fetchPresets } from '../sources/cluster/admission.ts';
+import { ClusterFacts } from '../sources/cluster/facts.ts';
+import { preflight } from '../sources/cluster/preflight.ts';
+import { selectAll } from '../sources/cluster/select-all.ts';
+import { selectTargets } from '../sources/cluster/select-targets.ts';
+import type { ApiClient } from '../kube/client.ts';
+import { FileFacts } from '../sources/files/facts.ts';
+import { presetsIn, selectFromFiles } from '../sources/files/select.ts';
+import type { Refusal } from '../sources/files/read/manifest.ts';
+import { known } from '../shared/fact.ts';
+import type { Facts, FactSource } from '../facts/store.ts';
+import { NEWEST_KUBELET } from '../declared/gates.ts';
+import { Intake } from '../declared/intake.ts';
+import { overlayPresets } from '../declared/presets/effect.ts';
+import type { Selection } from '../declared/selection.ts';
+import { groupBy, unique } from '../shared/collections.ts';
+import { whyProbeIsOff } from './probe-plan.ts';
+import type { FileOptions, Request, Services } from './request.ts';
+
+/** The pods to examine, and where to learn more. */
+export interface Source extends Selection {
+  readonly factSource: FactSource;
+  readonly client?: ApiClient;
+  readonly refusals: readonly Refusal[];
+}
+
+export async function openSource(request: Request, services: Services, facts: Facts): Promise<Source> {
+  const { scope, files } = request;
+  if (files) return openFiles(files, request, services, facts);
+  const client = await services.connect();
+  const observable = request.probe.mode === 'exec' || !whyProbeIsOff(request);
+  const selection = scope.audit
+    ? await selectAll(client, scope, { facts, status: services.status, observable })
+    : await selectTargets(client, scope, facts);
+  return { ...selection, factSource: new ClusterFacts(client, scope.allNamespaces), client, refusals: [] };
+}
+
+async function openFiles(
+  files: FileOptions,
+  { scope, assumptions, probe }: Request,
+  services: Services,
+  facts: Facts,
+): Promise<Source> {
+  const { readManifests } = await import('../sources/files/read/read.ts');
+  const { manifests, refusals } = await readManifests(files.inputs, {
+    recursive: files.recursive,
+    stdin: services.stdin,
+  });
+  const client = files.live ? await services.connect() : undefined;
+  const namespace = scope.namespace ?? client?.namespace ?? 'default';
+  const factSource = new FileFacts(manifests, namespace, client && new ClusterFacts(client, false));
+  const { pods, templates } = selectFromFiles(manifests, scope, namespace, refusals.length > 0);
+
+  const given = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);
+  // A dry run does not tell of the presets that it dropped.
+  const [only, ...others] = unique([...pods, ...templates].map((each) => each.namespace));
+  const presets = client
+    ? overlayPresets(await fetchPresets(client, others.length > 0 ? undefined : only), given)
+    : given;
+  const intake = new Intake(presets);
+  const saved = pods.map(({ pod, namespace: space, origin }) => intake.pod(pod, space, origin));
+  if (!client && scope.targets.length === 0 && !scope.selector) {
+    for (const [space, subjects] of groupBy(saved, ({ shape }) => shape.namespace)) {
+      facts.set({ kind: 'namespacePods', name: '', namespace: space }, known(subjects));
+    }
+  }
+  const planned = client
+    ? await preflight(client, templates, { facts, presets, everyNode: probe.mode === 'always' })
+    : { subjects: templates.map((template) => intake.template(template)), gaps: [] };
+  return { subjects: [...saved, ...planned.subjects], gaps: planned.gaps, factSource, client, refusals };
+}

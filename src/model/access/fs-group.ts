@@ -1,0 +1,59 @@
+import { known, unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
+import type { FileStat } from '../../linux/observation.ts';
+import type { Pod } from '../pod/pod.ts';
+import { isApiVolume, type Volume } from '../pod/volume.ts';
+
+export type FsGroupEffect = { readonly applies: true } | { readonly applies: false; readonly why: string };
+
+const APPLIES = known<FsGroupEffect>({ applies: true });
+const skipped = (why: string): Known<FsGroupEffect> => known({ applies: false, why });
+
+/** From the callers of SetVolumeOwnership in pkg/volume. */
+const NEVER_OWNED: ReadonlySet<string> = new Set([
+  'hostPath',
+  'nfs',
+  'image',
+  'cephfs',
+  'glusterfs',
+  'azureFile',
+  'quobyte',
+]);
+const OWNED: ReadonlySet<string> = new Set([
+  ...['emptyDir', 'gitRepo', 'local', 'iscsi', 'fc', 'rbd', 'cinder', 'awsElasticBlockStore', 'gcePersistentDisk'],
+  ...['azureDisk', 'vsphereVolume', 'portworxVolume'],
+]);
+
+/** Whether the kubelet would hand a volume to the pod's fsGroup, if the pod has one. */
+export function fsGroupEffectOn(volume: Volume, pod: Pod): Known<FsGroupEffect> | Unknown {
+  if (isApiVolume(volume)) return APPLIES;
+  if (volume.claim?.persistentVolume.state === 'unknown') return volume.claim.persistentVolume;
+  const type = volume.sourceType ?? volume.type;
+  if (NEVER_OWNED.has(type)) return skipped(`fsGroup is not applied to ${type} volumes`);
+  const source = (volume.spec as unknown as Record<string, { readOnly?: boolean } | undefined>)[volume.type];
+  if (source?.readOnly) return skipped('fsGroup is not applied to a volume that is read-only');
+  if (type === 'csi') return csiEffect(volume, pod);
+  return OWNED.has(type)
+    ? APPLIES
+    : unknown('unsupported', `whether fsGroup applies to ${type} volumes depends on the driver`);
+}
+
+function csiEffect({ spec, claim }: Volume, { facts }: Pod): Known<FsGroupEffect> | Unknown {
+  const persistent = valueOf(claim?.persistentVolume)?.spec;
+  const { driver: name = '', fsType } = persistent?.csi ?? spec.csi ?? {};
+  const driver = facts.get('CSIDriver', name);
+  if (driver.state === 'unknown') return driver;
+  const policy = valueOf(driver)?.fsGroupPolicy ?? 'ReadWriteOnceWithFSType';
+  if (policy === 'File') return APPLIES;
+  if (policy === 'None') return skipped(`the CSI driver ${name} has fsGroupPolicy None`);
+  const singleNode = persistent?.accessModes?.some((mode) => mode.startsWith('ReadWriteOnce')) ?? !persistent;
+  return fsType && singleNode
+    ? APPLIES
+    : skipped(`under the policy of ${name}, fsGroup needs an fsType and ReadWriteOnce`);
+}
+
+/** The group changes, the owner stays, and bits are only added. */
+export function withFsGroup(stat: FileStat, fsGroup: number | undefined, readOnly: boolean): FileStat {
+  if (fsGroup === undefined) return stat;
+  const added = (readOnly ? 0o440 : 0o660) | (stat.kind === 'directory' ? 0o2110 : 0);
+  return { ...stat, gid: fsGroup, mode: stat.mode | added };
+}

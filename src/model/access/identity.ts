@@ -1,0 +1,74 @@
+import type { V1SecurityContext } from '@kubernetes/client-node';
+import { memoize, unique } from '../../shared/collections.ts';
+import { valueOf } from '../../shared/fact.ts';
+import { observedContainer } from '../node/observed.ts';
+import type { Container } from '../pod/pod.ts';
+
+/** Who a container's process is. What only the image could say is undefined. */
+export interface Identity {
+  readonly uid?: number;
+  readonly gid?: number;
+  readonly groups: readonly number[];
+  /** Those that it has; where the uid is unknown, those that it would have as root. */
+  readonly capabilities: readonly string[];
+  readonly mayBeRoot: boolean;
+  readonly basis: 'observed' | 'derived';
+}
+
+/** One for each distinct process where they were observed; the first is that of the first process. */
+export const identitiesOf = memoize((container: Container): readonly [Identity, ...Identity[]] => {
+  const observed = valueOf(observedContainer(container))?.identities ?? [];
+  const [first, ...others] = observed.map((process): Identity => ({
+    ...process,
+    mayBeRoot: process.uid === 0,
+    basis: 'observed',
+  }));
+  return first ? [first, ...others] : [derivedIdentity(container)];
+});
+
+function derivedIdentity({ pod, spec, state }: Container): Identity {
+  const shared = pod.spec.securityContext;
+  const own = spec.securityContext;
+  const uid = state.user?.uid ?? own?.runAsUser ?? shared?.runAsUser;
+  const volumeGroups = pod.volumes.map((volume) => valueOf(volume.claim?.persistentVolume)?.gid);
+  const groups = state.user?.supplementalGroups ?? [
+    shared?.fsGroup,
+    ...(shared?.supplementalGroups ?? []),
+    ...volumeGroups,
+  ];
+  const mayBeRoot = uid === undefined ? !(own?.runAsNonRoot ?? shared?.runAsNonRoot) : uid === 0;
+  return {
+    uid,
+    gid: state.user?.gid ?? own?.runAsGroup ?? shared?.runAsGroup ?? (uid === 0 ? 0 : undefined),
+    groups: unique(groups),
+    // Any other user loses its capabilities when the program starts.
+    capabilities: mayBeRoot ? rootCapabilities(own) : [],
+    mayBeRoot,
+    basis: 'derived',
+  };
+}
+
+const FILE_CAPABILITIES = ['DAC_OVERRIDE', 'DAC_READ_SEARCH'];
+
+/** Runtimes add ALL, drop ALL, add the named ones, and drop the named ones, in that order. */
+function rootCapabilities(context: V1SecurityContext | undefined): string[] {
+  if (context?.privileged) return FILE_CAPABILITIES;
+  const names = (list: readonly string[] = []): string[] => list.map((name) => name.toUpperCase());
+  const [added, dropped] = [names(context?.capabilities?.add), names(context?.capabilities?.drop)];
+  const base = dropped.includes('ALL') ? [] : added.includes('ALL') ? FILE_CAPABILITIES : ['DAC_OVERRIDE'];
+  return FILE_CAPABILITIES.filter((name) => (base.includes(name) || added.includes(name)) && !dropped.includes(name));
+}
+
+export function userName({ uid, mayBeRoot }: Identity): string {
+  return uid === undefined ? (mayBeRoot ? "the image's user" : 'a non-root user') : `uid ${uid}`;
+}
+
+export function describeIdentity(identity: Identity): string {
+  const { uid, gid, groups, capabilities } = identity;
+  const others = groups.filter((group) => group !== gid);
+  const parts = [userName(identity)];
+  if (gid !== undefined) parts.push(`gid ${gid}`);
+  if (others.length > 0) parts.push(`${others.length > 1 ? 'groups' : 'group'} ${others.join(' ')}`);
+  if (uid === 0 && !capabilities.includes('DAC_OVERRIDE')) parts.push('without CAP_DAC_OVERRIDE');
+  return parts.join(', ');
+}

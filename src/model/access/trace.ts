@@ -1,0 +1,211 @@
+import { posix } from 'node:path';
+import { isRemote, permissionOn } from './access.ts';
+import { rootOf } from '../pod/contents.ts';
+import { valueOf } from '../../shared/fact.ts';
+import { describeIdentity, identitiesOf, userName } from './identity.ts';
+import { explainCause, modeOf } from './mode.ts';
+import type { FileStat, Step, Walk } from '../../linux/observation.ts';
+import { isReadOnly, lookInside, observedContainer } from '../node/observed.ts';
+import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
+import { allOf, describeStat, type Action, type Verdict } from './permission.ts';
+import { mountHolding, subPathText, type Container, type Mount } from '../pod/pod.ts';
+import { enforcedVerdict } from '../node/selinux.ts';
+import { isExternal } from '../pod/volume.ts';
+
+export interface Check {
+  readonly check: 'link' | 'mount' | 'search' | 'write' | 'selinux';
+  readonly path: string;
+  readonly verdict: Verdict;
+  readonly detail: string;
+}
+
+/** The way to a write at one path, as far as the first check that says no. */
+export interface Trace {
+  readonly resolved: string;
+  /** Undefined for the root file system, and for what the runtime mounts. */
+  readonly mount?: Mount;
+  readonly nodePath?: string;
+  readonly user: string;
+  readonly checks: readonly Check[];
+  readonly canWrite: Verdict;
+}
+
+/** A walk in the container's own paths. */
+interface Route {
+  readonly steps: readonly Step[];
+  readonly resolved: string;
+  /** The thing that is written to: the path itself, or the directory in which something must be created. */
+  readonly last?: Step;
+  readonly stopped?: Pick<Check, 'verdict' | 'detail'>;
+}
+
+const RUNTIME_FILES = ['/etc/hosts', '/etc/hostname', '/etc/resolv.conf'];
+const MOST_LINKS = 8;
+
+/** Whether `readOnlyRootFilesystem` covers a path that no volume holds. */
+export function isOnRootFileSystem(path: string): boolean {
+  return !isKernelPath(path) && !RUNTIME_FILES.includes(path);
+}
+
+export function traceWrite(container: Container, path: string): Trace {
+  const inside = valueOf(observedContainer(container))?.paths.get(path);
+  // From inside, a walk stops at a directory that the user cannot search, and that is the answer.
+  const nodeKnowsMore = inside?.end === 'unknown' && container.pod.observation.state === 'known';
+  const route = inside && !nodeKnowsMore ? routeOf(inside, path) : routeFromNode(container, path, MOST_LINKS);
+  const { mount, below = '' } = mountHolding(container, route.resolved) ?? {};
+  const links = route.steps.flatMap(({ path: at, link }): Check[] =>
+    link === undefined ? [] : [{ check: 'link', path: at, verdict: 'yes', detail: `leads to ${link}` }],
+  );
+  const special = route.last && !['directory', 'file'].includes(route.last.stat.kind);
+  const all = [
+    ...links,
+    ...(special ? [] : [mountCheck(container, mount, route.resolved)]),
+    ...permissionChecks(container, mount, route),
+  ];
+  const refusal = all.findIndex(({ verdict }) => verdict === 'no');
+  const checks = refusal < 0 ? all : all.slice(0, refusal + 1);
+  const user = identitiesOf(container).map(describeIdentity).join('; ');
+  return {
+    resolved: route.resolved,
+    mount,
+    nodePath: mount && nodePathOf(mount, below),
+    user,
+    checks,
+    canWrite: allOf(checks.map((c) => c.verdict)),
+  };
+}
+
+function nodePathOf(mount: Mount, below: string): string | undefined {
+  const walk = valueOf(lookInside(mount));
+  if (walk?.end === 'found' && mount.pod.observation.state === 'known') return joinPath(walk.resolved, below);
+  const subPath = subPathText(mount);
+  return mount.volume.host && subPath !== undefined ? joinPath(mount.volume.host.path, subPath, below) : undefined;
+}
+
+function routeOf(walk: Walk, asked: string, toContainer = (path: string): string | undefined => path): Route {
+  const move = (step: Step): Step[] => {
+    const path = toContainer(step.path);
+    return path === undefined ? [] : [{ ...step, path }];
+  };
+  const steps = walk.steps.flatMap(move);
+  if (walk.end === 'found' || walk.end === 'missing') {
+    const [last] = move(walk.end === 'found' ? { path: walk.resolved, stat: walk.stat } : walk.parent);
+    const absent = walk.end === 'missing' ? walk.absent : [];
+    if (last && absent.length > 0 && last.stat.kind !== 'directory') {
+      return {
+        steps,
+        resolved: joinPath(last.path, ...absent),
+        stopped: { verdict: 'no', detail: `${last.path} is not a directory` },
+      };
+    }
+    if (last) return { steps, resolved: joinPath(last.path, ...absent), last };
+  }
+  if (walk.end === 'dead')
+    return { steps, resolved: asked, stopped: { verdict: 'no', detail: 'the file system does not answer' } };
+  return { steps, resolved: asked, stopped: { verdict: 'unknown', detail: 'what lies there was not seen' } };
+}
+
+/** For a container that could not be looked into: the node's walk, as far as it means the same inside. */
+function routeFromNode(container: Container, path: string, linksLeft: number): Route {
+  const held = mountHolding(container, path);
+  const unseen = (detail: string, steps: Step[] = []): Route => ({
+    steps,
+    resolved: path,
+    stopped: { verdict: 'unknown', detail },
+  });
+  if (!held) {
+    const observed = observedContainer(container);
+    return unseen(observed.state === 'unknown' ? observed.why : "the image's files can be seen only while it runs");
+  }
+  const { mount, below } = held;
+  const [root, seen] = [valueOf(lookInside(mount)), lookInside(mount, below)];
+  if (root?.end !== 'found' || seen.state === 'unknown') {
+    const stat = valueOf(rootOf(mount))?.stat;
+    const top = stat && { path: mount.path, stat };
+    if (top && below === '') return { steps: [top], resolved: path, last: top };
+    return unseen(seen.state === 'unknown' ? seen.why : 'the volume does not exist yet', top ? [top] : []);
+  }
+  const toContainer = (nodePath: string): string | undefined =>
+    isWithin(nodePath, root.resolved) ? joinPath(mount.path, pathBelow(nodePath, root.resolved)) : undefined;
+  const route = routeOf(seen.value, path, toContainer);
+
+  const targetOf = ({ path: at, link = '' }: Step): string => posix.resolve(posix.dirname(at), link);
+  const exit = route.steps.find(
+    (step) => step.link !== undefined && (step.link.startsWith('/') || !isWithin(targetOf(step), mount.path)),
+  );
+  if (!exit) return route;
+  const before = route.steps.slice(0, route.steps.indexOf(exit) + 1);
+  const asked = joinPath(mount.path, below);
+  if (linksLeft === 0 || !isWithin(asked, exit.path)) return unseen('a link leads out of the volume', before);
+  const rest = routeFromNode(container, joinPath(targetOf(exit), pathBelow(asked, exit.path)), linksLeft - 1);
+  return { ...rest, steps: [...before, ...rest.steps] };
+}
+
+function mountCheck(container: Container, mount: Mount | undefined, path: string): Check {
+  const check = (at: string, verdict: Verdict, detail: string): Check => ({
+    check: 'mount',
+    path: at,
+    verdict,
+    detail,
+  });
+  const table = valueOf(observedContainer(container))?.mounts ?? [];
+  const kernel = deepestHolder(table, path, ({ mountPoint }) => mountPoint);
+  const declaredAt = throughVarRun(mount?.path ?? '/');
+  if (kernel && throughVarRun(kernel.mountPoint).length > declaredAt.length) {
+    const detail = `a ${kernel.fileSystem} mount of its own, ${isReadOnly(kernel) ? 'read-only' : 'writable'}`;
+    return check(kernel.mountPoint, isReadOnly(kernel) ? 'no' : 'yes', detail);
+  }
+  if (!mount) {
+    if (!isOnRootFileSystem(path)) return check(path, 'unknown', 'the runtime mounts this itself');
+    return container.spec.securityContext?.readOnlyRootFilesystem || (kernel && isReadOnly(kernel))
+      ? check('/', 'no', 'read-only: the container has readOnlyRootFilesystem')
+      : check('/', 'yes', 'writable');
+  }
+  const mode = modeOf(mount);
+  if (mode.state === 'unknown') return check(mount.path, 'unknown', mode.why);
+  const { cause, basis } = mode.value;
+  return cause
+    ? check(mount.path, 'no', `read-only (${basis}): ${explainCause(cause)}`)
+    : check(mount.path, 'yes', `writable (${basis})`);
+}
+
+function permissionChecks(
+  container: Container,
+  mount: Mount | undefined,
+  { steps, last, resolved, stopped }: Route,
+): Check[] {
+  const judge = (path: string, stat: FileStat, action: Action, suffix = ''): Check => {
+    const permission = permissionOn(container, [{ stat, basis: 'observed' }], action, mount && isRemote(mount));
+    const reason =
+      permission.verdict === 'no'
+        ? `; denied to ${userName(permission.identity)}`
+        : permission.verdict === 'unknown'
+          ? `; ${permission.gap?.why}`
+          : '';
+    return {
+      check: action === 'search' ? 'search' : 'write',
+      path,
+      verdict: permission.verdict,
+      detail: `${describeStat(stat)}${suffix}${reason}`,
+    };
+  };
+  const directories = new Map(
+    steps.filter(({ path, stat }) => stat.kind === 'directory' && path !== last?.path).map((s) => [s.path, s.stat]),
+  );
+  const checks = [...directories].map(([path, stat]) => judge(path, stat, 'search'));
+  if (!last) return [...checks, { check: 'write', path: resolved, verdict: 'unknown', detail: '', ...stopped }];
+
+  const created = last.path === resolved ? '' : `; ${pathBelow(resolved, last.path)} would be created in it`;
+  checks.push(judge(last.path, last.stat, 'write', created));
+  const selinux = valueOf(container.pod.observation)?.selinux;
+  if (mount && isExternal(mount.volume) && (last.stat.label || selinux === 'enforcing')) {
+    const detail = `${last.stat.label ?? 'its label could not be read'}; ${selinux === 'enforcing' ? 'enforced' : 'not enforced'}`;
+    checks.push({
+      check: 'selinux',
+      path: last.path,
+      verdict: enforcedVerdict(container, last.stat.label, 'write'),
+      detail,
+    });
+  }
+  return checks;
+}

@@ -1,0 +1,40 @@
+import { isWritingMeant } from '../access/access.ts';
+import { loggedFaultOf } from '../failure/logged-fault.ts';
+import { isReadOnlyMount } from '../access/mode.ts';
+import type { FileStat, Walk } from '../../linux/observation.ts';
+import { isSystemRoot, joinPath } from '../../linux/paths.ts';
+import type { Mount } from '../pod/pod.ts';
+import { labelPermits, type Domain, type LabelVerdict } from './selinux.ts';
+
+/** A host path, or an entry directly in it. */
+export interface HostItem {
+  /** Empty for the path itself. */
+  readonly name: string;
+  readonly path: string;
+  readonly stat: FileStat;
+}
+
+/** The entries of a system directory belong to the node, and differ from node to node by design. */
+export function hostItemsOf(mount: Mount, walk: Extract<Walk, { end: 'found' }>): HostItem[] {
+  const entries = isSystemRoot(mount.volume.host?.path ?? '') ? [] : (walk.listing?.entries ?? []);
+  return [
+    { name: '', path: walk.resolved, stat: walk.stat },
+    // Only fsck ever uses lost+found.
+    ...entries
+      .filter(({ name }) => name !== 'lost+found')
+      .map(({ name, stat }) => ({ name, path: joinPath(walk.resolved, name), stat })),
+  ];
+}
+
+/** What the policy says to the use that this mount is meant for. */
+export function labelVerdictOn(
+  mount: Mount,
+  domain: Domain,
+  { label }: FileStat,
+): LabelVerdict & { action: 'read' | 'write' } {
+  const read = labelPermits(domain, label, 'read');
+  const fault = loggedFaultOf(mount.container);
+  const writes = isWritingMeant(mount) || (fault?.attempt === 'write' && fault.trace.mount === mount);
+  if (read.verdict === 'no' || isReadOnlyMount(mount) || !writes) return { ...read, action: 'read' };
+  return { ...labelPermits(domain, label, 'write'), action: 'write' };
+}

@@ -1,0 +1,162 @@
+import type { V1Container, V1PodSpec, V1VolumeMount } from '@kubernetes/client-node';
+import { getOrAdd } from '../../shared/collections.ts';
+import { valueOf, type Known, type Unknown } from '../../shared/fact.ts';
+import type { Facts } from '../../facts/store.ts';
+import type { FieldPath } from '../../declared/field.ts';
+import { Kubelet, type Assumptions } from './kubelet.ts';
+import type { NodeObservation } from '../../linux/observation.ts';
+import { cleanPath, deepestHolder, throughVarRun } from '../../linux/paths.ts';
+import { matchesNodeSelector } from '../../declared/selector.ts';
+import { containersOf, mountKey, type ContainerList, type ContainerType } from '../../declared/spec.ts';
+import { NOT_STARTED, type ContainerState } from '../../declared/status.ts';
+import { specOf, uidOnNode, type Shape, type Subject } from '../../declared/subject.ts';
+import { expandSubPath, type Expansion } from '../../declared/variables.ts';
+import { volumeOf, type Volume } from './volume.ts';
+import { workloadOf, type Workload } from './workload.ts';
+
+/** Everything that the model of a pod is built from. */
+export interface World {
+  readonly facts: Facts;
+  readonly assumptions: Assumptions;
+  /** What the debug pod saw on the subject's node, or why there is nothing. */
+  observationOf(subject: Subject): Known<NodeObservation> | Unknown;
+}
+
+/** A subject joined to its facts: what rules look at. */
+export interface Pod {
+  readonly subject: Subject;
+  readonly shape: Shape;
+  readonly spec: V1PodSpec;
+  readonly facts: Facts;
+  readonly workload: Workload;
+  readonly kubelet: Kubelet;
+  readonly windows: boolean;
+  readonly observation: Known<NodeObservation> | Unknown;
+  readonly volumes: readonly Volume[];
+  readonly containers: readonly Container[];
+  readonly mounts: readonly Mount[];
+}
+
+export interface Container {
+  readonly pod: Pod;
+  readonly name: string;
+  readonly type: ContainerType;
+  readonly list: ContainerList;
+  readonly spec: V1Container;
+  readonly state: ContainerState;
+  readonly mounts: readonly Mount[];
+}
+
+export interface Mount {
+  readonly pod: Pod;
+  readonly container: Container;
+  readonly volume: Volume;
+  readonly spec: V1VolumeMount;
+  /** Clean. The path as written is `spec.mountPath`. */
+  readonly path: string;
+  readonly declared: 'rw' | 'ro';
+  /** Expands to the empty text where the whole volume is mounted. */
+  readonly subPath: Expansion;
+}
+
+export function modelPod(subject: Subject, world: World): Pod {
+  const { facts, assumptions } = world;
+  const { shape } = subject;
+  const spec = specOf(subject);
+  const kubelet = new Kubelet(subject.node, facts, assumptions);
+  const containers: Container[] = [];
+  const mounts: Mount[] = [];
+  const volumes = new Map<string, Volume | undefined>();
+  const usedVolumes: Volume[] = [];
+  const pod: Pod = {
+    subject,
+    shape,
+    spec,
+    facts,
+    workload: workloadOf(shape, facts),
+    kubelet,
+    windows: valueOf(kubelet.node)?.windows ?? spec.os?.name === 'windows',
+    observation: world.observationOf(subject),
+    volumes: usedVolumes,
+    containers,
+    mounts,
+  };
+  // A volume that no container uses is never set up, so it is left out.
+  const use = (name: string): Volume | undefined =>
+    getOrAdd(volumes, name, () => {
+      const volume = spec.volumes?.find((candidate) => candidate.name === name);
+      return volume && onThisNode(volumeOf(volume, subject, facts), kubelet);
+    });
+
+  for (const [index, { container: containerSpec, type, list }] of containersOf(spec).entries()) {
+    const own: Mount[] = [];
+    const state = subject.states[index] ?? NOT_STARTED;
+    const container: Container = { pod, name: containerSpec.name, type, list, spec: containerSpec, state, mounts: own };
+    for (const mount of containerSpec.volumeMounts ?? []) {
+      const volume = use(mount.name);
+      if (!volume) continue;
+      const declared = mount.readOnly ? 'ro' : 'rw';
+      const subPath = subPathOf(mount, container);
+      own.push({ pod, container, volume, spec: mount, path: cleanPath(mount.mountPath), declared, subPath });
+    }
+    for (const device of containerSpec.volumeDevices ?? []) use(device.name);
+    containers.push(container);
+    mounts.push(...own);
+  }
+  usedVolumes.push(...(spec.volumes ?? []).flatMap(({ name }) => volumes.get(name) ?? []));
+  return pod;
+}
+
+/** A PersistentVolume's path says nothing of a node that its affinity excludes. */
+function onThisNode(volume: Volume, kubelet: Kubelet): Volume {
+  const required = valueOf(volume.claim?.persistentVolume)?.spec.nodeAffinity?.required;
+  const node = valueOf(kubelet.node);
+  return required && node && !matchesNodeSelector(required, node) ? { ...volume, host: undefined } : volume;
+}
+
+function subPathOf({ subPath = '', subPathExpr }: V1VolumeMount, { pod, name }: Container): Expansion {
+  const { subject, shape, spec } = pod;
+  const expansion: Expansion = subPathExpr
+    ? expandSubPath(
+        subPathExpr,
+        shape.programs?.[name]?.variables,
+        new Map([
+          ['metadata.name', subject.name],
+          ['metadata.namespace', shape.namespace],
+          ['metadata.uid', uidOnNode(subject)],
+          ['spec.nodeName', subject.node],
+          ['spec.serviceAccountName', spec.serviceAccountName],
+        ]),
+      )
+    : { outcome: 'expanded', text: subPath };
+  return expansion.outcome === 'expanded' ? { ...expansion, text: cleanPath(expansion.text).slice(1) } : expansion;
+}
+
+/** Undefined where only the kubelet knows it. */
+export function subPathText({ subPath }: Mount): string | undefined {
+  return subPath.outcome === 'expanded' ? subPath.text : undefined;
+}
+
+export function isSpelledWritable({ pod, container, spec }: Mount): boolean {
+  const key = mountKey(container.name, spec.mountPath);
+  return [pod.shape, valueOf(pod.workload.info)].some((source) => source?.spelledWritable?.includes(key));
+}
+
+/** Whether its process has been started, which proves that its mounts could be made. */
+export function hasStarted({ state }: Container): boolean {
+  return state.trouble ? state.trouble.kind === 'failing' : state.phase !== 'waiting';
+}
+
+export function mountField({ container, spec }: Mount, ...rest: FieldPath): FieldPath {
+  return [container.list, { name: container.name }, 'volumeMounts', { mountPath: spec.mountPath }, ...rest];
+}
+
+export function volumeField({ name }: Volume, ...rest: FieldPath): FieldPath {
+  return ['volumes', { name }, ...rest];
+}
+
+/** The mount of a container that holds a clean path, and the rest of the path. */
+export function mountHolding(container: Container, path: string): { mount: Mount; below: string } | undefined {
+  const mount = deepestHolder(container.mounts, throughVarRun(path), (candidate) => throughVarRun(candidate.path));
+  return mount && { mount, below: cleanPath(throughVarRun(path).slice(throughVarRun(mount.path).length)).slice(1) };
+}

@@ -1,0 +1,63 @@
+import type { Finding } from '../report.ts';
+import { listOf, printable } from '../../shared/text.ts';
+import { renderCommand } from './footer.ts';
+import { paragraph, widthOf } from './text.ts';
+import { commandFor, paint, type View } from './view.ts';
+
+export interface FindingContext {
+  readonly sourceLine?: string;
+  /** The same finding at other paths. */
+  readonly alsoAt: readonly Finding[];
+  /** Set where the headline alone does not say whom the finding is about. */
+  readonly namesPods: boolean;
+  readonly namesContainer: boolean;
+}
+
+/** A headline that stands alone, the place, the evidence, and what to do. */
+export function renderFinding(finding: Finding, context: FindingContext, view: View): string {
+  const { severity, rule, message, container, path, pods, nodes, notes } = finding;
+  const label = `${severity}[${rule}]`;
+  const place = [
+    context.namesContainer && container && !message.includes(`"${container}"`) && `container ${container}`,
+    path && !message.includes(path) && `at ${path}`,
+    context.namesPods &&
+      pods.length > 0 &&
+      `${pods.length > 1 ? 'pods' : 'pod'} ${listOf(pods)}${nodes.length > 0 ? ` on ${listOf(nodes)}` : ''}`,
+  ].filter(Boolean);
+  return [
+    paragraph(`${label}: `, message, view.width, 4).replace(label, () => paint(view, severity, label)),
+    ...sourceLines(finding, context.sourceLine, view),
+    ...(place.length > 0 ? [paragraph('  where: ', place.join(', '), view.width)] : []),
+    ...(context.alsoAt.length > 0
+      ? [paragraph('  also: ', context.alsoAt.map((other) => other.path).join(', '), view.width)]
+      : []),
+    ...notes.map((note) => paragraph('  note: ', note, view.width)),
+    ...helpLines(finding, view),
+  ].join('\n');
+}
+
+function sourceLines({ location }: Finding, line: string | undefined, view: View): string[] {
+  if (!location) return [];
+  const pointer = `  --> ${printable(location.file)}:${location.line}:${location.column}`;
+  if (line === undefined) return [pointer];
+  return [
+    pointer,
+    paint(view, 'faint', paragraph(`  ${String(location.line).padStart(4)} | `, line.trim(), view.width)),
+  ];
+}
+
+function helpLines(finding: Finding, view: View): string[] {
+  const { help, nodeCommand, fixable, severity } = finding;
+  const lines: string[] = [];
+  // A command ends its line, so that it can be copied.
+  if (help && nodeCommand && (!help.endsWith(nodeCommand) || widthOf(`  help: ${help}`) > view.width)) {
+    const at = help.indexOf(nodeCommand);
+    const rest = help.slice(at + nodeCommand.length).replace(/^ \((.*)\)$/s, '$1');
+    lines.push(paragraph('  help: ', help.slice(0, at).trimEnd(), view.width), `          ${printable(nodeCommand)}`);
+    if (rest) lines.push(paragraph('        ', rest, view.width));
+  } else if (help) {
+    lines.push(paragraph('  help: ', help, view.width));
+  }
+  if (fixable && severity !== 'info') lines.push(renderCommand('  patch:', commandFor('fix', finding, view), view));
+  return lines.map((line) => line.replace(/^ {2}(help|patch)(?=:)/, (word) => paint(view, 'good', word)));
+}

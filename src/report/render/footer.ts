@@ -1,0 +1,58 @@
+import type { UncheckedReason } from '../../shared/fact.ts';
+import type { Report } from '../report.ts';
+import { SEVERITIES } from '../../rules/rule.ts';
+import { groupBy, unique } from '../../shared/collections.ts';
+import { listOf, plural } from '../../shared/text.ts';
+import { paragraph } from './text.ts';
+import { paint, shortWorkload, type View } from './view.ts';
+
+const MOST_CAUSES = 8;
+const NODE_REASONS: readonly UncheckedReason[] = ['probe-refused', 'probe-timeout', 'max-nodes', 'unsupported'];
+
+/** One paragraph for each cause. */
+export function renderUnchecked({ unchecked }: Report, view: View, namesWorkloads: boolean): string | undefined {
+  const causes = [...groupBy(unchecked, ({ why }) => why).values()];
+  const lines = causes.slice(0, view.wide ? undefined : MOST_CAUSES).map((entries) => {
+    const [{ what, why, reason, workload }] = entries;
+    const others = unique(entries.map((entry) => `${entry.namespace}/${entry.workload}`)).length - 1;
+    const nodes = NODE_REASONS.includes(reason) ? unique(entries.map(({ node }) => node)) : [];
+    const text = [
+      workload ? what : listOf(entries.map((entry) => entry.what)),
+      workload && namesWorkloads && ` of ${shortWorkload(workload)}`,
+      others > 0 && `, and more of ${plural(others, 'other workload')}`,
+      nodes.length > 0 && `${others > 0 ? ',' : ''} on ${listOf(nodes)}`,
+      `: ${why}`,
+    ];
+    return paragraph('unchecked: ', text.filter(Boolean).join(''), view.width, 2).replace('unchecked', (word) =>
+      paint(view, 'strong', word),
+    );
+  });
+  if (lines.length < causes.length)
+    lines.push(
+      `${paint(view, 'strong', 'unchecked')}: more, for ${plural(causes.length - lines.length, 'other cause')}; see -o wide`,
+    );
+  return lines.length > 0 ? lines.join('\n') : undefined;
+}
+
+export function renderCounts({ summary, findings }: Report, view: View): string {
+  const counts = SEVERITIES.filter((severity) => summary[severity] > 0).map((severity) =>
+    paint(view, severity, severity === 'info' ? `${summary.info} info` : plural(summary[severity], severity)),
+  );
+  const hidden = summary.error + summary.warning + summary.info - findings.length;
+  const parts = [
+    ...(counts.length > 0 ? counts : ['no findings']),
+    ...(summary.unchecked > 0 ? [`${summary.unchecked} unchecked`] : []),
+    ...(summary.ignored > 0 ? [`${summary.ignored} ignored`] : []),
+  ];
+  return `${plural(summary.pods, 'pod')}, ${plural(summary.mounts, 'mount')}: ${parts.join(', ')}${hidden > 0 ? ` (${hidden} not shown)` : ''}`;
+}
+
+/** A command is never wrapped, so that it can be pasted. */
+export function renderCommand(label: string, command: string, view: View): string {
+  const indent = /^ */.exec(label)?.[0] ?? '';
+  return label.length + 1 + command.length <= view.width ? `${label} ${command}` : `${label}\n${indent}  ${command}`;
+}
+
+export function joinBlocks(blocks: readonly (string | undefined | false)[]): string {
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,80 @@
+import { isAbsolute, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Refusal } from '../../sources/files/read/manifest.ts';
+import type { Finding, Report } from '../report.ts';
+import { RULES } from '../../rules/all.ts';
+import type { Severity } from '../../rules/rule.ts';
+import { BINARY_NAME, VERSION } from '../../shared/plugin.ts';
+
+const LEVELS: Readonly<Record<Severity, string>> = { error: 'error', warning: 'warning', info: 'note' };
+
+/** SARIF 2.1.0. What was refused or went unchecked is among the notifications. */
+export function toSarif(report: Report, refusals: readonly Refusal[]): object {
+  const rules = RULES.map(({ id, summary, cause, fix }) => ({
+    id,
+    shortDescription: { text: summary },
+    fullDescription: { text: cause },
+    help: { text: fix },
+  }));
+  const notifications = [
+    ...refusals.map((refusal) => ({
+      level: 'error',
+      message: messageOf(refusal.message),
+      locations: [{ physicalLocation: physical(refusal) }],
+    })),
+    ...report.unchecked.map(({ workload, what, why }) => ({
+      level: 'note',
+      message: messageOf(`unchecked: ${what}${workload ? ` of ${workload}` : ''}: ${why}`),
+    })),
+  ];
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: BINARY_NAME, version: VERSION, rules } },
+        invocations: [{ executionSuccessful: refusals.length === 0, toolExecutionNotifications: notifications }],
+        results: report.findings.map(resultOf),
+      },
+    ],
+  };
+}
+
+function resultOf({ rule, severity, message, notes, help, location, namespace, workload, container }: Finding): object {
+  const fullyQualifiedName = [namespace, workload, container].filter(Boolean).join('/');
+  return {
+    ruleId: rule,
+    ruleIndex: RULES.findIndex(({ id }) => id === rule),
+    level: LEVELS[severity],
+    message: messageOf(
+      [`${workload}: ${message}`, ...notes.map((note) => `note: ${note}`), ...(help ? [`help: ${help}`] : [])].join(
+        '\n',
+      ),
+    ),
+    locations: [
+      {
+        physicalLocation: location && physical(location),
+        logicalLocations: [{ fullyQualifiedName, kind: 'resource' }],
+      },
+    ],
+  };
+}
+
+/** Brackets would start a link. */
+function messageOf(text: string): { text: string } {
+  return { text: text.replace(/\[([^\]]*)\]\(/g, '\\[$1\\](') };
+}
+
+function physical({ file, line, column }: { file: string; line?: number; column?: number }): object {
+  const uri = isAbsolute(file)
+    ? pathToFileURL(file).href
+    : file
+        .split(sep)
+        .filter((part) => part !== '.')
+        .map(encodeURIComponent)
+        .join('/');
+  return {
+    artifactLocation: { uri },
+    region: line === undefined ? undefined : { startLine: line, startColumn: column },
+  };
+}

@@ -1,0 +1,50 @@
+import type { Severity } from '../../rules/rule.ts';
+import { workloadKindOf, WORKLOAD_KINDS } from '../../declared/workload-kinds.ts';
+import type { Finding } from '../report.ts';
+import { COMMAND } from '../../shared/plugin.ts';
+import { shellQuote } from '../../shared/text.ts';
+
+/** How and where a report is shown. */
+export interface View {
+  readonly width: number;
+  readonly colour: boolean;
+  readonly wide: boolean;
+  /** The flags that a command needs to reach the same pods as this one did. */
+  readonly sourceFlags: readonly string[];
+  /** Whether those pods come from files alone. */
+  readonly fromFiles: boolean;
+}
+
+const STYLES = { error: '1;31', warning: '1;33', info: '36', good: '32', strong: '1', faint: '2' } satisfies Record<
+  Severity,
+  string
+> &
+  Record<string, string>;
+
+export function paint(view: View, style: keyof typeof STYLES, text: string): string {
+  // Each line closes its own style, so that tables and pagers can take lines apart.
+  return view.colour ? text.replace(/.+/g, (line) => `\u001b[${STYLES[style]}m${line}\u001b[0m`) : text;
+}
+
+/** A workload as kubectl's arguments spell it: `deploy/web`. */
+export function shortWorkload(workload: string): string {
+  const [kind = '', ...name] = workload.split('/');
+  const builtIn = workloadKindOf({ apiVersion: 'v1', kind });
+  return [(builtIn && WORKLOAD_KINDS[builtIn].shortName) ?? kind.toLowerCase(), ...name].join('/');
+}
+
+/** The command that takes a finding further. */
+export function commandFor(
+  verb: 'explain' | 'fix',
+  { workload, pods, namespace }: Finding,
+  view: View,
+  ...extra: string[]
+): string {
+  const isTarget = view.fromFiles || workloadKindOf({ apiVersion: 'v1', kind: workload.split('/')[0] }) !== undefined;
+  const byPod =
+    pods[0] !== undefined &&
+    (workload.startsWith('StaticPod/') || !isTarget || (verb === 'explain' && pods.length === 1));
+  const target = byPod ? `pod/${pods[0]}` : shortWorkload(workload);
+  const scope = view.fromFiles && namespace === 'default' ? [] : ['-n', namespace];
+  return [COMMAND, verb, ...[target, ...scope, ...view.sourceFlags, ...extra].map(shellQuote)].join(' ');
+}

@@ -1,0 +1,107 @@
+import { isWritingMeant, readPermissionOf, writePermissionOf, type Permission } from '../../model/access/access.ts';
+import { projectedFilesOf, rootOf } from '../../model/pod/contents.ts';
+import { valueOf } from '../../shared/fact.ts';
+
+import { identitiesOf, userName } from '../../model/access/identity.ts';
+import { loggedFaultOf, type LoggedFault } from '../../model/failure/logged-fault.ts';
+import { isReadOnlyMount } from '../../model/access/mode.ts';
+import { lookInside } from '../../model/node/observed.ts';
+import { joinPath } from '../../linux/paths.ts';
+import { mountHolding, subPathText, type Mount } from '../../model/pod/pod.ts';
+import { filesUnder } from '../../model/pod/projection.ts';
+import { isApiVolume } from '../../model/pod/volume.ts';
+import { octal } from '../../shared/text.ts';
+import { denialAdvice, denialNotes } from '../support/denial.ts';
+import { defineRule, need, type Draft } from '../rule.ts';
+import { hostPathOf } from '../support/phrases.ts';
+
+export const accessDenied = defineRule({
+  id: 'access-denied',
+  group: 'Access',
+  summary: "Owner and mode stop the container's user from reading, writing or running what is in a mount.",
+  severity:
+    'cannot run: error; cannot read: error for a Secret or a ConfigMap, or if the container is failing, else warning; cannot write: warning if writing was meant, else info',
+  symptoms: [
+    '`Permission denied` on a mounted Secret, host path or claim',
+    'fsGroup has no effect on a hostPath or an NFS volume',
+  ],
+  cause:
+    'The files of a Secret belong to root, and a directory that the kubelet creates is root:root 0755. ' +
+    "fsGroup changes that for ConfigMap-like volumes, emptyDirs and most block storage, but never for hostPath or NFS, and for CSI only as the driver's policy allows. " +
+    'Root without CAP_DAC_OVERRIDE is checked like any user. Writing counts as meant for a claim, an `…OrCreate` type, a pod with an fsGroup, or `readOnly: false`.',
+  fix: "Set an fsGroup where it applies. Elsewhere change the owner or mode on the storage, or add the owning group to the pod's `supplementalGroups`.",
+  mount(mount) {
+    const { container, volume, spec } = mount;
+    if (volume.type === 'image') return undefined;
+    const read = readPermissionOf(mount);
+    const fault = loggedFaultOf(container);
+    if (fault?.attempt === 'execute' && fault.trace.mount === mount) {
+      const draft = notExecutable(mount, fault);
+      if (draft) return draft;
+    }
+    const refused = fault?.attempt === 'read' && fault.trace.mount === mount ? fault : undefined;
+    // Where the user or the file is not known, the log settles it.
+    const settled =
+      refused?.permission?.verdict === 'unknown' && (isApiVolume(volume) || refused.logged.verb === 'read');
+    if (refused && (settled || refused.permission?.verdict === 'no'))
+      return unreadable(mount, refused.permission, refused.logged.line);
+    if (read.verdict === 'no') return unreadable(mount, read);
+
+    const stat = valueOf(rootOf(mount))?.stat;
+    const write =
+      isReadOnlyMount(mount) || isApiVolume(volume) || stat?.kind === 'socket' ? undefined : writePermissionOf(mount);
+    if (write?.verdict === 'no') {
+      return {
+        severity: isWritingMeant(mount) ? 'warning' : 'info',
+        message: `container "${container.name}" cannot write to ${spec.mountPath}`,
+        actual: `not writable by ${userName(write.identity)}`,
+        notes: denialNotes(mount, write),
+        ...denialAdvice(mount, write, 'write'),
+      };
+    }
+    const gap = [read, write].find((permission) => permission?.verdict === 'unknown' && permission.gap);
+    const overrides = identitiesOf(container).every(
+      ({ uid, capabilities }) => uid === 0 && capabilities.includes('DAC_OVERRIDE'),
+    );
+    const succeeded = container.state.phase === 'ended' && !container.state.trouble;
+    if (gap?.verdict === 'unknown' && gap.gap && !overrides && !succeeded)
+      need(
+        gap.gap,
+        volume.host && gap.gap === mount.pod.observation ? hostPathOf(mount) : `access to ${spec.mountPath}`,
+      );
+    return undefined;
+  },
+});
+
+function unreadable(mount: Mount, permission: Permission | undefined, logLine?: string): Draft {
+  const { container, volume, spec } = mount;
+  const denial = permission?.verdict === 'no' ? permission : undefined;
+  const failing = container.state.trouble !== undefined;
+  const holdsConfiguration = isApiVolume(volume) && volume.type !== 'downwardAPI';
+  return {
+    // A first process often reads keys and configuration on behalf of its workers.
+    severity: failing ? 'error' : denial?.firstProcessMay ? 'info' : holdsConfiguration ? 'error' : 'warning',
+    message: `container "${container.name}" cannot ${denial?.item.stat.kind === 'socket' ? 'connect to' : 'read'} ${spec.mountPath}`,
+    actual: `not readable by ${userName(denial?.identity ?? identitiesOf(container)[0])}`,
+    notes: [...denialNotes(mount, denial), logLine && `its log says: ${logLine}`],
+    ...denialAdvice(mount, denial, 'read'),
+  };
+}
+
+function notExecutable(mount: Mount, { path, trace, logged }: LoggedFault): Draft | undefined {
+  const { container, volume } = mount;
+  const below = mountHolding(container, trace.resolved)?.below ?? '';
+  const walk = valueOf(lookInside(mount, below));
+  const file = filesUnder(projectedFilesOf(mount), joinPath('/', subPathText(mount) ?? '', below).slice(1))[0];
+  const mode = walk?.end === 'found' ? walk.stat.mode : file?.mode;
+  if (mode === undefined || mode & 0o111) return undefined;
+  return {
+    severity: 'error',
+    message: `container "${container.name}" cannot run ${path}`,
+    actual: 'not executable',
+    notes: [`it fails with: ${logged.line}`, `the file has the mode ${octal(mode)}`],
+    help: file
+      ? `set defaultMode: ${octal(mode | ((mode & 0o444) >> 2))} on volume ${volume.name}`
+      : 'run chmod +x on the file, on its storage',
+  };
+}

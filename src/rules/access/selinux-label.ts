@@ -1,0 +1,131 @@
+import { rootOf } from '../../model/pod/contents.ts';
+import { unknown, valueOf } from '../../shared/fact.ts';
+import { failureOfVolume } from '../../model/failure/failures.ts';
+import { hostItemsOf, labelVerdictOn, type HostItem } from '../../model/node/host-items.ts';
+import { onNode } from '../../model/node/host-path.ts';
+import { lookInside } from '../../model/node/observed.ts';
+import { isSystemPath, isSystemRoot, isWithin } from '../../linux/paths.ts';
+import type { Mount } from '../../model/pod/pod.ts';
+import { domainOf, levelOf, parseLabel, sameCategories, type Domain } from '../../model/node/selinux.ts';
+import { listOf, shellQuote } from '../../shared/text.ts';
+import { defineRule, need, type Draft } from '../rule.ts';
+import { hostField, hostPathOf } from '../support/phrases.ts';
+
+export const selinuxLabel = defineRule({
+  id: 'selinux-label',
+  group: 'Access',
+  summary: 'An SELinux label denies the container a host path, or pods that share a volume have different levels.',
+  severity: 'error where SELinux is enforced on a confined container; otherwise info',
+  symptoms: [
+    '`Permission denied` for root, on some nodes only, with `avc: denied` in the audit log',
+    'Static pods of the control plane crash-loop on one controller',
+    '`conflicting SELinux labels of volume`',
+  ],
+  cause:
+    'Host paths are never relabelled for a pod. A confined container needs a type that it may use, such as container_file_t, and must hold every category of the label; the user field does not matter. ' +
+    "Files keep their label when they are moved, so a directory's own label can be right and its files' wrong. " +
+    'The rule reads the labels of the path and of the entries directly in it, and judges them by the container-selinux policy.',
+  fix: 'Relabel with `chcon -R -t container_file_t -l s0`, and make it last with `semanage fcontext`. Give pods that share a volume one `seLinuxOptions.level`.',
+  absorbs: ['write-failed'],
+  *mount(mount, surroundings) {
+    const replicas = surroundings.replicasOf(mount);
+    if (!mount.volume.host && !mount.volume.claim) return;
+    const domain = domainOf(
+      mount.container,
+      replicas.map(({ container }) => container),
+    );
+    yield* sharedLevels(mount, domain, surroundings.sharersOf(mount));
+    if (mount.volume.host && !mount.volume.host.local) yield* hostLabels(mount, domain, replicas);
+  },
+});
+
+function isEnforced({ pod }: Mount, domain: Domain): boolean {
+  return valueOf(pod.observation)?.selinux === 'enforcing' && domain.confined === 'yes';
+}
+
+function enforcementNote({ pod }: Mount, domain: Domain): string {
+  const state = valueOf(pod.observation)?.selinux;
+  if (state === undefined || state === 'unknown') return 'whether the node enforces SELinux was not seen';
+  if (state !== 'enforcing') return `SELinux is ${state} on the node, so nothing is denied today`;
+  const confinement = { yes: 'is', no: 'is not', unknown: 'may be' }[domain.confined];
+  return `the node enforces SELinux, and the container ${confinement} confined: ${domain.evidence}`;
+}
+
+function* hostLabels(mount: Mount, domain: Domain, replicas: readonly Mount[]): Iterable<Draft> {
+  const { pod, container, spec } = mount;
+  const what = `the SELinux label of ${mount.volume.host?.written}`;
+  const node = need(pod.observation, hostPathOf(mount));
+  const walk = valueOf(lookInside(mount));
+  const matters = node.selinux === 'enforcing' && domain.confined !== 'no';
+  if (matters && walk?.end === 'missing' && rootOf(mount))
+    need(unknown('unsupported', 'the path gets its label when it is created'), what);
+  if (walk?.end !== 'found') return;
+  if (matters && !node.labelsRead) need(unknown('unsupported', 'the node has no stat program that reads labels'), what);
+
+  const items = hostItemsOf(mount, walk).map((item) => ({ ...item, ...labelVerdictOn(mount, domain, item.stat) }));
+  const denied = items.filter(({ verdict }) => verdict === 'no');
+  const [first] = denied;
+  const isSystem = isSystemRoot(mount.volume.host?.path ?? '');
+  if (first && !(isSystem && domain.confined === 'no')) {
+    const ownIsRight = first.name !== '';
+    const label = parseLabel(first.stat.label);
+    const relabel = `chcon -R -t container_file_t -l s0 ${shellQuote(walk.resolved)}`;
+    yield {
+      severity: isEnforced(mount, domain) ? 'error' : 'info',
+      message: `SELinux ${isEnforced(mount, domain) ? 'does' : 'would'} not let container "${container.name}" ${first.action} ${ownIsRight ? 'files in ' : ''}${spec.mountPath}`,
+      actual: first.because === 'type' ? (label?.type ?? '') : `level ${label?.level}`,
+      notes: [
+        `${onNode(pod, first.path)} is labelled ${first.stat.label}${first.because === 'categories' ? ', with categories that the container lacks' : ''}`,
+        denied.length > 1 && `also denied: ${listOf(denied.slice(1).map(({ name }) => name))}`,
+        healthyPeer(first, domain, replicas),
+        enforcementNote(mount, domain),
+        ownIsRight &&
+          `the directory's own label is right${isWithin(walk.resolved, '/etc/kubernetes') ? ": the files may have arrived after the kubelet's start had relabelled it, so restarting the kubelet may mend them" : ', so the files were probably moved in'}`,
+      ],
+      field: hostField(mount, 'path'),
+      ...(isSystemPath(walk.resolved) && !isWithin(walk.resolved, '/etc/kubernetes')
+        ? { help: 'do not relabel a system directory: give the container an seLinuxOptions.type that may use it' }
+        : { onNode: relabel }),
+    };
+  }
+  if (!matters) return;
+  if (first && domain.confined === 'unknown')
+    need(unknown('unsupported', domain.evidence), 'whether SELinux confines the container');
+  const strange = items.find(({ verdict }) => verdict === 'unknown');
+  if (strange && !first)
+    need(unknown('unsupported', `the policy for ${strange.stat.label} is not one that this version knows`), what);
+}
+
+function healthyPeer({ name }: HostItem, domain: Domain, replicas: readonly Mount[]): string | undefined {
+  for (const replica of replicas) {
+    const walk = valueOf(lookInside(replica));
+    const same = walk?.end === 'found' ? hostItemsOf(replica, walk).find((item) => item.name === name) : undefined;
+    if (same && labelVerdictOn(replica, domain, same.stat).verdict === 'yes')
+      return `on ${replica.pod.subject.node} it is ${same.stat.label}`;
+  }
+  return undefined;
+}
+
+function* sharedLevels(mount: Mount, domain: Domain, sharers: readonly Mount[]): Iterable<Draft> {
+  const { pod, volume, container } = mount;
+  const level = levelOf(container);
+  const failure = failureOfVolume(pod, volume);
+  const refused = failure !== undefined && /SELinux label/i.test(failure);
+  const other =
+    level && volume.sourceType !== 'nfs'
+      ? sharers.find((m) => !sameCategories(level, levelOf(m.container) ?? level))
+      : undefined;
+  if (!other && !refused) return;
+  yield {
+    severity: refused || isEnforced(mount, domain) ? 'error' : 'info',
+    message: `pods with different SELinux levels share the claim at ${mount.spec.mountPath}`,
+    declared: level,
+    actual: other ? `shared with ${levelOf(other.container)}` : 'labels conflict',
+    notes: [
+      other &&
+        `${other.pod.workload.label} has the level ${levelOf(other.container)}, and files labelled for one are closed to the other`,
+      refused ? `the kubelet says: ${failure}` : enforcementNote(mount, domain),
+    ],
+    help: 'give every pod that uses the claim the same seLinuxOptions.level',
+  };
+}

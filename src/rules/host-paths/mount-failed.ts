@@ -1,0 +1,128 @@
+import { unknown, valueOf } from '../../shared/fact.ts';
+import { eventsOf, isPastVolumes, schedulingFailureOf, volumeFailuresOf } from '../../model/failure/failures.ts';
+import { refusalOf, refusedMountOf } from '../../model/failure/refusal.ts';
+import { judgeHostPath, onNode } from '../../model/node/host-path.ts';
+import { lookInside } from '../../model/node/observed.ts';
+import { describeStat } from '../../model/access/permission.ts';
+import type { Mount, Pod } from '../../model/pod/pod.ts';
+import { contentOf, referencesOf } from '../../model/pod/projection.ts';
+import { defineRule, need, type Draft } from '../rule.ts';
+
+const WHAT = 'why the pod has not started';
+const ABOUT_MOUNTS = /mount|subpath|volume|missing value for|failed to (mkdir|stat|resolve symlink)/i;
+
+const ABOUT_THE_PROCESS = /^exec\b|runAsNonRoot|non-root policy/;
+
+export const mountFailed = defineRule({
+  id: 'mount-failed',
+  group: 'Host paths',
+  summary: 'A container is held up by a mount failure that no other rule explains.',
+  severity: 'error',
+  symptoms: [
+    'A pod stays in ContainerCreating, with FailedMount or FailedAttachVolume events',
+    '`pod has unbound immediate PersistentVolumeClaims`',
+    '`hostPath type check failed`, though the node has the path',
+  ],
+  cause:
+    'The finding quotes the kubelet, the runtime or the scheduler. An event counts only while the pod is still held up. ' +
+    'A kubelet that runs in a container (RKE, Talos) checks host paths in its own file system, and refuses those that it was not given.',
+  fix: "Follow the quoted message. For a kubelet in a container, add the path to the kubelet's own mounts, or leave the hostPath's type unset, which skips the check.",
+  windows: true,
+  container(container) {
+    const refusal = refusalOf(container);
+    if (!refusal || ABOUT_THE_PROCESS.test(refusal)) return undefined;
+    // Names are quoted, and may hold any word.
+    if (!ABOUT_MOUNTS.test(refusal.replace(/"[^"]*"|key \S+ in .*/g, ''))) return undefined;
+    const mount = refusedMountOf(container);
+    return {
+      mount,
+      severity: 'error',
+      message: `container "${container.name}" cannot start: ${mount ? `its mount at ${mount.spec.mountPath}` : 'a mount'} fails`,
+      actual: 'not mounted',
+      notes: [`the runtime says: ${refusal}`],
+      help: refusal.includes('not a directory')
+        ? 'a file can cover only a file, and a directory only a directory: see what the image has there'
+        : undefined,
+    };
+  },
+  *pod(pod) {
+    yield* unscheduled(pod);
+    const failures = need(volumeFailuresOf(pod), WHAT);
+    for (const { volume, message } of failures) {
+      const mount = pod.mounts.find((candidate) => candidate.volume === volume);
+      if (mount && !volume?.host && valueOf(lookInside(mount))?.end === 'found' && failures.length > 1) continue;
+      yield {
+        mount,
+        volume: volume?.name,
+        severity: 'error',
+        message: volume ? `volume ${volume.name} cannot be mounted` : "the pod's volumes cannot be mounted",
+        actual: 'not mounted',
+        notes: [`the kubelet says: ${message}`],
+        // A summary names no cause, and may be about a claim that has been bound since.
+        doubtful: message.startsWith('Unable to') || (mount && sourcesExist(mount, message)),
+        ...(mount && outOfSight(mount, message)),
+      };
+    }
+    if (pod.subject.hold?.stage === 'volumes' && failures.length === 0 && !isPastVolumes(need(eventsOf(pod), WHAT))) {
+      need(unknown('unsupported', 'it may be waiting for its volumes, and no event says so yet'), WHAT);
+    }
+  },
+});
+
+function* unscheduled(pod: Pod): Iterable<Draft> {
+  const message = schedulingFailureOf(pod);
+  if (!message) return;
+  const claimed = pod.mounts.filter(({ volume }) => volume.claim);
+  const phaseOf = ({ volume }: Mount): string | undefined => valueOf(volume.claim?.info)?.phase;
+  const unbound = claimed.find((mount) => phaseOf(mount) !== undefined && phaseOf(mount) !== 'Bound');
+  // The scheduler's last word may be older than the binding.
+  if (message.includes('unbound') && claimed.every((mount) => phaseOf(mount) === 'Bound')) return;
+  const mount =
+    unbound ??
+    claimed.find(({ volume }) => volume.claim?.info.state === 'absent') ??
+    (claimed.length === 1 ? claimed[0] : undefined);
+  const claim = unbound?.volume.claim?.name;
+  yield {
+    mount,
+    severity: 'error',
+    message: `the pod cannot be scheduled, because of ${mount ? `volume ${mount.volume.name}` : 'its volumes'}`,
+    actual: unbound ? 'claim not bound' : 'no node fits',
+    notes: [unbound && `claim ${claim} is ${phaseOf(unbound)}`, `the scheduler says: ${message}`],
+    help: claim && `see what the claim waits for: kubectl describe pvc -n ${pod.shape.namespace} ${claim}`,
+  };
+}
+
+function sourcesExist({ pod, volume }: Mount, message: string): boolean {
+  const exists = ({ kind, name }: { kind: string; name: string }): boolean =>
+    kind === 'ConfigMap' && pod.facts.peek('configMapExists', name, pod.shape.namespace)?.state === 'known';
+  const references = referencesOf(volume.spec);
+  return (
+    /not found|non-existent/.test(message) &&
+    references.length > 0 &&
+    references.every((r) => exists(r) || contentOf(r, pod)?.state === 'known')
+  );
+}
+
+/** The kubelet refuses a path that the node has. */
+function outOfSight({ pod, volume }: Mount, message: string): Partial<Draft> | undefined {
+  const { host } = volume;
+  const verdict = host && valueOf(judgeHostPath(pod, volume, host));
+  if (
+    !host ||
+    verdict?.outcome !== 'accepted' ||
+    !/type check failed|does not exist|no such file|read-only file/.test(message)
+  )
+    return undefined;
+  return {
+    message: `the kubelet refuses host path ${host.written}, though the node has it`,
+    actual: 'kubelet cannot see it',
+    notes: [
+      `${onNode(pod, verdict.walk.resolved)} is ${describeStat(verdict.walk.stat)}`,
+      `the kubelet says: ${message}`,
+      'the kubelet probably runs in a container (RKE, Talos) and cannot see the path',
+      'if the path was mended just now, the kubelet tries again within about two minutes',
+    ],
+    help: `add the path to the kubelet's own mounts (RKE: extra_binds; Talos: extraMounts)${host.local ? '' : ', or leave the type unset'}`,
+    doubtful: true,
+  };
+}

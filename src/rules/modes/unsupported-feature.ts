@@ -1,0 +1,120 @@
+import { valueOf } from '../../shared/fact.ts';
+import { IMAGE_VOLUME_RUNTIMES, settableVersions, stageOf, type GateName } from '../../declared/gates.ts';
+import { hasStarted, mountField, volumeField, type Mount } from '../../model/pod/pod.ts';
+import { recursionOf } from '../../model/access/recursive.ts';
+import { atLeast, parseVersion } from '../../shared/version.ts';
+import { defineRule, need, type Draft } from '../rule.ts';
+import { kubeletSays } from '../support/phrases.ts';
+
+export const unsupportedFeature = defineRule({
+  id: 'unsupported-feature',
+  group: 'Modes',
+  summary: "The node's version, gates or runtime lack what the spec asks for.",
+  severity: 'error; warning where the kubelet falls back silently',
+  symptoms: [
+    '`no volume plugin matched`, or `failed to mkdir ""`, for an image volume',
+    '`git-repo volume plugin has been disabled`',
+    '`requested recursive read-only mode, but it is not supported by the runtime`',
+  ],
+  cause:
+    'Image volumes need the gate ImageVolume (from 1.31, on by default from 1.35) and containerd 2.1 or CRI-O 1.31; a subPath of one needs containerd 2.2. ' +
+    'gitRepo volumes are off from 1.33 and cannot be turned on from 1.36. ' +
+    'Recursive read-only mounts need the gate RecursiveReadOnlyMounts (from 1.30, on by default from 1.31), Linux 5.12, and containerd 2.0 or CRI-O 1.30.',
+  fix: 'Run the pod on a node that has the feature, or do without it: an init container can fill an emptyDir from an image or a repository.',
+  windows: true,
+  *mount(mount) {
+    const { type } = mount.volume;
+    // A container that has started proves that its volumes work.
+    if (!hasStarted(mount.container) && (type === 'image' || type === 'gitRepo')) {
+      const lack = gateLack(mount, type === 'image' ? 'ImageVolume' : 'GitRepoVolumeDriver') ?? runtimeLack(mount);
+      if (lack) {
+        yield {
+          severity: 'error',
+          message: `the ${type} volume at ${mount.spec.mountPath} cannot be mounted`,
+          declared: `${type} volume`,
+          actual: lack.actual,
+          notes: [lack.note, kubeletSays(mount)],
+          help: lack.help ?? 'have an init container fill an emptyDir instead',
+          field: volumeField(mount.volume, type),
+        };
+      }
+    }
+    yield* recursionLack(mount);
+  },
+});
+
+interface Lack {
+  readonly actual: string;
+  readonly note: string;
+  readonly help?: string;
+}
+
+function gateLack(mount: Mount, name: GateName): Lack | undefined {
+  const { kubelet } = mount.pod;
+  const what = `the gate ${name}`;
+  const gate = need(kubelet.gate(name), what);
+  if (gate.enabled) return undefined;
+  // With the node out of sight, a default is no evidence against a pod that the server has accepted.
+  if (gate.presumed && kubelet.node?.state === 'unknown' && kubelet.from === 'server' && !kubeletSays(mount))
+    need(kubelet.node, what);
+  const [version] = valueOf(kubelet.versions) ?? [];
+  const stage = version && stageOf(name, version).gate;
+  const state =
+    stage === 'absent'
+      ? 'does not exist'
+      : stage === 'locked'
+        ? 'is locked off'
+        : `is off${gate.from === 'default' ? ' by default' : ''}`;
+  return {
+    actual: `${name} is off`,
+    note: `the gate ${name} ${state} on kubelet ${kubelet.label}; it can be set in ${settableVersions(name)}`,
+    help:
+      stage === 'settable'
+        ? `set ${name}=true on the kubelet, or have an init container fill an emptyDir instead`
+        : undefined,
+  };
+}
+
+function runtimeLack({ pod, volume, spec }: Mount): Lack | undefined {
+  if (volume.type !== 'image' || !pod.kubelet.node) return undefined;
+  const [name = '', versionText = ''] = need(pod.kubelet.node, "the node's runtime")?.runtime.split('://') ?? [];
+  const support = IMAGE_VOLUME_RUNTIMES.get(name);
+  const version = parseVersion(versionText.replace(/~.*/, ''));
+  if (!support || !version) return undefined;
+  const part = spec.subPath || spec.subPathExpr ? 'subPath' : 'whole';
+  const since = support[part];
+  if (since && atLeast(version, since)) return undefined;
+  const feature = part === 'subPath' ? 'a subPath of an image volume' : 'an image volume';
+  return {
+    actual: `not in ${name} ${versionText}`,
+    note: since
+      ? `${feature} needs ${name} ${since}, and the node has ${versionText}`
+      : `${name} cannot mount ${feature}`,
+    help: since && `upgrade ${name}, or have an init container fill an emptyDir instead`,
+  };
+}
+
+function* recursionLack(mount: Mount): Iterable<Draft> {
+  const { pod, spec, container } = mount;
+  const recursion = need(recursionOf(mount), `recursive read-only at ${spec.mountPath}`);
+  if (recursion === 'enabled' || recursion === 'not-asked') return;
+  const unaware = recursion === 'gate-off' && !pod.kubelet.gatesThatMattered.has('RecursiveReadOnlyMounts');
+  const refused = spec.recursiveReadOnly === 'Enabled' && !unaware && !hasStarted(container);
+  const runtime = valueOf(pod.kubelet.node)?.runtime.replace('://', ' ') ?? "the node's runtime";
+  yield {
+    severity: refused ? 'error' : 'warning',
+    message: refused
+      ? `${spec.mountPath} cannot be made recursively read-only, so container "${container.name}" cannot start`
+      : `${spec.mountPath} is read-only, but mounts beneath it are not`,
+    declared: 'recursive ro',
+    actual: refused ? 'refused' : 'plain ro',
+    notes: [
+      recursion === 'gate-off'
+        ? gateLack(mount, 'RecursiveReadOnlyMounts')?.note
+        : `${runtime} does not offer recursive read-only mounts`,
+      kubeletSays(mount),
+    ],
+    help: `use a node with kubelet 1.31, Linux 5.12, and containerd 2.0 or CRI-O 1.30${refused ? '; or set recursiveReadOnly: IfPossible' : ''}`,
+    field: mountField(mount, 'recursiveReadOnly'),
+  };
+}

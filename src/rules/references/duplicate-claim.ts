@@ -1,0 +1,31 @@
+import { volumeField } from '../../model/pod/pod.ts';
+import { defineRule } from '../rule.ts';
+
+export const duplicateClaim = defineRule({
+  id: 'duplicate-claim',
+  group: 'Paths and references',
+  summary: 'One claim is listed under two volume names.',
+  severity: 'error while the pod is stuck; otherwise warning',
+  symptoms: [
+    'A pod stays in ContainerCreating with no event',
+    '`Unable to attach or mount volumes: unmounted volumes=[…]: timed out waiting for the condition`',
+  ],
+  cause:
+    'For most kinds of storage the kubelet sets a PersistentVolume up once for each pod, under one name, and then waits forever for the other.',
+  fix: 'Keep one volume, and mount it twice.',
+  windows: true,
+  mount({ pod, volume }) {
+    const name = volume.claim?.name;
+    const first = name && pod.volumes.find((other) => other.claim?.name === name);
+    if (!first || first === volume) return undefined;
+    const stuck = pod.subject.hold?.stage === 'volumes';
+    return {
+      severity: stuck ? 'error' : 'warning',
+      message: `volumes ${first.name} and ${volume.name} are the same claim${stuck ? ', so the pod cannot start' : ''}`,
+      actual: `same claim as ${first.name}`,
+      notes: [`both name ${name}; for most storage the kubelet sets up one of them and waits forever for the other`],
+      help: `remove volume ${volume.name}, and mount ${first.name} in its place`,
+      field: volumeField(volume, 'persistentVolumeClaim', 'claimName'),
+    };
+  },
+});

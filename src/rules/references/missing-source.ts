@@ -1,0 +1,79 @@
+import { ABSENT, type Fact } from '../../shared/fact.ts';
+import type { KeyedSource } from '../../facts/objects.ts';
+import { volumeField, type Mount } from '../../model/pod/pod.ts';
+import { contentOf, referencesOf, type Reference } from '../../model/pod/projection.ts';
+import { listOf, nearMisses } from '../../shared/text.ts';
+import { defineRule, need, type Draft } from '../rule.ts';
+import { kubeletSays } from '../support/phrases.ts';
+
+export const missingSource = defineRule({
+  id: 'missing-source',
+  group: 'Paths and references',
+  summary: 'A ConfigMap, Secret, key or claim that is not optional is absent.',
+  severity: 'error',
+  symptoms: [
+    '`MountVolume.SetUp failed for volume … : configmap "…" not found`',
+    '`references non-existent secret key`, or `non-existent config key`',
+    '`persistentvolumeclaim "…" not found`',
+  ],
+  cause:
+    'The object is in another namespace, has another name, or was deleted. A running pod keeps its files, and fails when it is next created. ' +
+    'A Secret is read, by name, only if its keys matter, the pod has not started, or the kubelet has complained of the volume. An object that is not among the files given with `-f` is unchecked, not missing.',
+  fix: "Create the object or the key in the pod's namespace, correct the name, or mark the reference `optional: true`.",
+  windows: true,
+  *mount(mount) {
+    const { pod, volume } = mount;
+    const { claim } = volume;
+    if (claim && !claim.generated && !need(claim.info, `claim ${claim.name}`)) {
+      yield {
+        ...absent(mount, `claim ${claim.name}`),
+        field: volumeField(volume, 'persistentVolumeClaim', 'claimName'),
+      };
+    }
+    for (const reference of referencesOf(volume.spec).filter(({ optional }) => !optional)) {
+      const name = `${reference.kind} ${reference.name}`;
+      const existence =
+        reference.kind === 'ConfigMap'
+          ? pod.facts.peek('configMapExists', reference.name, pod.shape.namespace)
+          : undefined;
+      const content: Fact<KeyedSource | true> | undefined = contentOf(reference, pod) ?? existence;
+      const source = need(content ?? ABSENT, name);
+      if (content && !source) yield { ...absent(mount, name), field: volumeField(volume, ...reference.field) };
+      else if (source && source !== true) yield* absentKeys(mount, reference, source.keys);
+    }
+  },
+});
+
+function consequences(mount: Mount): (string | false | undefined)[] {
+  return [
+    mount.container.state.phase === 'running' && 'the pod keeps what it has, but a new one cannot start',
+    kubeletSays(mount),
+  ];
+}
+
+function absent(mount: Mount, name: string): Draft {
+  return {
+    severity: 'error',
+    message: `${name} does not exist in namespace ${mount.pod.shape.namespace}`,
+    actual: `no ${name}`,
+    notes: consequences(mount),
+    help: `create it, or correct its name in volume ${mount.volume.name}`,
+  };
+}
+
+function* absentKeys(mount: Mount, { kind, name, items, field }: Reference, keys: readonly string[]): Iterable<Draft> {
+  const missing = items.map(({ key }) => key).filter((key) => key && !keys.includes(key));
+  const [first] = missing;
+  if (first === undefined) return;
+  const [suggestion] = nearMisses(first, keys);
+  yield {
+    severity: 'error',
+    message: `${kind} ${name} has no key ${listOf(missing)}`,
+    actual: `no key ${first}`,
+    notes: [keys.length > 0 ? `its keys are ${listOf(keys, 8)}` : 'it has no keys', ...consequences(mount)],
+    help: suggestion
+      ? `did you mean ${suggestion}?`
+      : `add the key, or remove it from the items of volume ${mount.volume.name}`,
+    field: volumeField(mount.volume, ...field, 'items', { key: first }),
+  };
+}

@@ -1,0 +1,35 @@
+import { rootOf } from '../../model/pod/contents.ts';
+import { valueOf } from '../../shared/fact.ts';
+import { kernelMountOf } from '../../model/node/observed.ts';
+import { isKernelPath } from '../../linux/paths.ts';
+import { isExternal } from '../../model/pod/volume.ts';
+import { defineRule, need } from '../rule.ts';
+import { runningMount } from '../support/phrases.ts';
+
+export const inheritedNoexec = defineRule({
+  id: 'inherited-noexec',
+  group: 'The running system',
+  summary: 'A mount is noexec, because the node mounts its file system so.',
+  severity: 'info',
+  symptoms: [
+    '`Permission denied` when running a program that has mode 0755',
+    '`failed to map segment from shared object`',
+  ],
+  cause:
+    'A bind mount takes the options of the mount that it comes from, and hardened nodes mount /var, /tmp or /home noexec.',
+  fix: 'Keep programs in the image or on another file system, or change the option on the node.',
+  mount(mount) {
+    const { volume, spec } = mount;
+    if ((!isExternal(volume) && volume.type !== 'emptyDir') || isKernelPath(volume.host?.path ?? '')) return undefined;
+    const seen = kernelMountOf(mount);
+    const kernel = isExternal(volume) ? need(seen, runningMount(mount)) : valueOf(seen);
+    const kind = valueOf(rootOf(mount))?.stat.kind ?? 'directory';
+    if (!kernel?.options.includes('noexec') || (kind !== 'directory' && kind !== 'file')) return undefined;
+    return {
+      severity: 'info',
+      message: `no program can be run from ${spec.mountPath}`,
+      actual: 'noexec',
+      notes: [`the node mounts its ${kernel.fileSystem} file system noexec`],
+    };
+  },
+});

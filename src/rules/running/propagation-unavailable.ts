@@ -1,0 +1,48 @@
+import { refusalOf } from '../../model/failure/refusal.ts';
+import { lookInside, nodeMountOf } from '../../model/node/observed.ts';
+import { deepestHolder } from '../../linux/paths.ts';
+import { hasStarted, mountField } from '../../model/pod/pod.ts';
+import { shellQuote } from '../../shared/text.ts';
+import { defineRule, need } from '../rule.ts';
+import { hostPathOf } from '../support/phrases.ts';
+
+const NOT_SHARED = /path "?([^"]+?)"? is mounted on "?([^"]+?)"? but it is not a shared/;
+
+export const propagationUnavailable = defineRule({
+  id: 'propagation-unavailable',
+  group: 'The running system',
+  summary: "A mount asks for propagation, and the node's mount is not shared.",
+  severity: 'error',
+  symptoms: ['`path "/" is mounted on "/" but it is not a shared or slave mount`', '`but it is not a shared mount`'],
+  cause:
+    'HostToContainer needs a shared or slave mount on the node, and Bidirectional a shared one. Nodes without systemd start with private mounts.',
+  fix: 'Run `mount --make-rshared` on the mount point at every boot, or remove `mountPropagation`.',
+  mount(mount) {
+    const { container, volume, spec } = mount;
+    const propagation = spec.mountPropagation ?? 'None';
+    if (propagation === 'None' || hasStarted(container)) return undefined;
+    const refusal = refusalOf(container);
+    const [, refusedPath = '', refusedPoint] = NOT_SHARED.exec(refusal ?? '') ?? [];
+    const hosts = container.mounts.flatMap((other) => other.volume.host ?? []);
+    const confirmed =
+      refusedPoint !== undefined &&
+      (volume.host
+        ? deepestHolder(hosts, refusedPath, ({ path }) => path) === volume.host
+        : refusedPath.endsWith(`/${volume.name}`));
+    if (!confirmed && volume.host) need(lookInside(mount), hostPathOf(mount));
+    const node = nodeMountOf(mount);
+    const isPrivate = node && !node.shared && !(node.slave && propagation === 'HostToContainer');
+    const point = confirmed ? refusedPoint : isPrivate ? node.mountPoint : undefined;
+    if (point === undefined) return undefined;
+    return {
+      severity: 'error',
+      message: `${spec.mountPath} asks for ${propagation} propagation, but the node's mount at ${point} is not shared`,
+      declared: propagation,
+      actual: 'not shared',
+      notes: [confirmed && `the runtime says: ${refusal}`],
+      onNode: `mount --make-rshared ${shellQuote(point)}`,
+      help: 'or remove mountPropagation',
+      field: mountField(mount, 'mountPropagation'),
+    };
+  },
+});

@@ -1,0 +1,37 @@
+import { failureOfVolume } from '../../model/failure/failures.ts';
+import { refusalOf, refusedMountOf } from '../../model/failure/refusal.ts';
+import type { FieldPath } from '../../declared/field.ts';
+import { volumeField, type Mount } from '../../model/pod/pod.ts';
+
+/** Phrases that several rules share. */
+
+export function kubeletSays({ pod, volume, container }: Mount): string | undefined {
+  const failure = failureOfVolume(pod, volume);
+  if (failure) return `the kubelet says: ${failure}`;
+  return refusedMountOf(container)?.volume === volume ? `the runtime says: ${refusalOf(container)}` : undefined;
+}
+
+/** What a rule could not check, for `need`. */
+export function hostPathOf({ volume }: Mount): string {
+  return `host path ${volume.host?.written}`;
+}
+
+export function runningMount(mount: Mount): string {
+  return mount.volume.host ? hostPathOf(mount) : `the mount at ${mount.spec.mountPath}`;
+}
+
+export function storageOf({ volume: { name, claim } }: Mount): string {
+  return claim?.name ? `claim ${claim.name}` : `volume ${name}`;
+}
+
+export function hostField({ volume }: Mount, key: 'path' | 'type'): FieldPath {
+  return volume.claim ? volumeField(volume) : volumeField(volume, 'hostPath', key);
+}
+
+export function viaPersistentVolume({ volume }: Mount): string | undefined {
+  const persistent = volume.claim?.persistentVolume;
+  return persistent?.state === 'known' ? `the path comes from PersistentVolume ${persistent.value.name}` : undefined;
+}
+
+export const COPY_HELP = 'to write there, have an init container copy the files to an emptyDir, and mount that';
+export const RESTART_HELP = 'delete the pod, so that it is created with fresh mounts';

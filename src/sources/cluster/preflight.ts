@@ -1,0 +1,69 @@
+import type { V1Node } from '@kubernetes/client-node';
+import { apiPath, type ApiClient } from '../../kube/client.ts';
+import { known, unknown, valueOf, type Fact } from '../../shared/fact.ts';
+import type { Facts } from '../../facts/store.ts';
+import { Intake, type Template } from '../../declared/intake.ts';
+import { reduceObject, type NodeInfo } from '../../facts/objects.ts';
+import type { Presets } from '../../declared/presets/effect.ts';
+import type { Selection } from '../../declared/selection.ts';
+import { nodeMatches } from '../../declared/selector.ts';
+import type { Subject } from '../../declared/subject.ts';
+import { uniqueBy } from '../../shared/collections.ts';
+import { forEachLimited } from '../../shared/concurrency.ts';
+import { dryRun } from './admission.ts';
+import { refusalAsFact } from './resources.ts';
+
+const PARALLEL_DRY_RUNS = 4;
+const STAND_IN = unknown('unsupported', 'the service account does not exist yet, so the dry run used the default one');
+
+/**
+ * Templates as the cluster would admit them, each on the nodes that it could run on: on every one where nodes
+ * will be probed, and otherwise on one of each sort.
+ */
+export async function preflight(
+  client: ApiClient,
+  templates: readonly Template[],
+  { facts, presets, everyNode }: { facts: Facts; presets: Fact<Presets>; everyNode: boolean },
+): Promise<Selection> {
+  const nodes = await listNodes(client, facts);
+  const intake = new Intake(presets);
+  const placed = new Map<Template, Subject[]>();
+  const absentAccounts = new Set<string>();
+  await forEachLimited(templates, PARALLEL_DRY_RUNS, async (template) => {
+    const { outcome, absentAccount } = await dryRun(client, template);
+    if (absentAccount !== undefined && outcome?.state === 'admitted')
+      absentAccounts.add(`${template.namespace}/${absentAccount}`);
+    const subject = intake.template(template, outcome);
+    const spec = (outcome?.state === 'admitted' && outcome.pod.spec) || template.spec;
+    const windows = subject.shape.spec.os?.name === 'windows';
+    const matching = (valueOf(nodes) ?? []).filter(
+      (node) => nodeMatches(spec, node) && (node.windows === windows || spec.nodeName),
+    );
+    const chosen = everyNode
+      ? matching
+      : uniqueBy(matching, (node) => [node.kubeletVersion, node.runtime, ...node.recursiveHandlers].join());
+    placed.set(template, chosen.length > 0 ? chosen.map(({ name }) => ({ ...subject, node: name })) : [subject]);
+  });
+  return {
+    subjects: templates.flatMap((template) => placed.get(template) ?? []),
+    gaps: [
+      ...(nodes.state === 'unknown' ? [{ what: 'the nodes that the pods could run on', cause: nodes }] : []),
+      ...[...absentAccounts]
+        .sort()
+        .map((name) => ({ what: `what admission adds for service account ${name}`, cause: STAND_IN })),
+    ],
+  };
+}
+
+async function listNodes(client: ApiClient, facts: Facts): Promise<Fact<NodeInfo[]>> {
+  const nodes: NodeInfo[] = [];
+  try {
+    await client.list<V1Node>(apiPath('v1', undefined, 'nodes'), (page) =>
+      nodes.push(...page.map((node) => reduceObject('Node', node))),
+    );
+  } catch (error) {
+    return refusalAsFact(error, 'list nodes');
+  }
+  for (const node of nodes) facts.set({ kind: 'Node', name: node.name, namespace: '' }, known(node));
+  return known(nodes);
+}

@@ -1,0 +1,87 @@
+import type { ApiClient } from '../../kube/client.ts';
+import { known } from '../../shared/fact.ts';
+import type { Facts } from '../../facts/store.ts';
+import { Intake } from '../../declared/intake.ts';
+import { controllerOf } from '../../declared/metadata.ts';
+import type { Scope, Selection } from '../../declared/selection.ts';
+import { matchesSelector, selectorToString } from '../../declared/selector.ts';
+import type { Subject } from '../../declared/subject.ts';
+import { podTemplateOf, type WorkloadObject } from '../../declared/workload-info.ts';
+import { WORKLOAD_KIND_NAMES, type WorkloadKind } from '../../declared/workload-kinds.ts';
+import { deploymentByName, isPartOf } from '../../model/pod/workload.ts';
+import { groupBy } from '../../shared/collections.ts';
+import type { Status } from '../../shared/status.ts';
+import { plural } from '../../shared/text.ts';
+import { fetchPresets } from './admission.ts';
+import { listPods } from './pods.ts';
+import { readResource, refusalAsFact } from './resources.ts';
+import { remember, requireNamespace, templateOf } from './workloads.ts';
+
+/** Every unfinished pod in scope, and the template of each workload that should have pods and has none. */
+export async function selectAll(
+  client: ApiClient,
+  scope: Scope,
+  { facts, status, observable }: { facts: Facts; status: Status; observable: boolean },
+): Promise<Selection> {
+  const namespace = scope.allNamespaces ? undefined : (scope.namespace ?? client.namespace);
+  const intake = new Intake(await fetchPresets(client, namespace), Date.now() / 1000, observable);
+  const subjects: Subject[] = [];
+  await listPods(client, { namespace, labelSelector: scope.selector && selectorToString(scope.selector) }, (pod) => {
+    subjects.push(intake.pod(pod, pod.metadata?.namespace ?? ''));
+    if (subjects.length % 100 === 0) status.progress(`Read ${plural(subjects.length, 'pod')}`);
+  });
+  if (!scope.selector) {
+    for (const [name, pods] of groupBy(subjects, ({ shape }) => shape.namespace)) {
+      facts.set({ kind: 'namespacePods', name: '', namespace: name }, known(pods));
+    }
+  }
+
+  status.progress(`Read ${plural(subjects.length, 'pod')}; reading their workloads`);
+  const { templates, gaps } = await readWorkloads(client, { namespace, scope, subjects, facts, intake });
+  if (namespace !== undefined && subjects.length + templates.length === 0) await requireNamespace(client, namespace);
+  return { subjects: [...subjects, ...templates], gaps };
+}
+
+interface Search {
+  readonly namespace: string | undefined;
+  readonly scope: Scope;
+  readonly subjects: readonly Subject[];
+  readonly facts: Facts;
+  readonly intake: Intake;
+}
+
+/** Runs after the pods have been read, so that only the ReplicaSets and Jobs that have pods are kept. */
+async function readWorkloads(client: ApiClient, { namespace, scope, subjects, facts, intake }: Search) {
+  const keyOf = (space: string | undefined, { kind, name }: { kind: string; name?: string }): string =>
+    `${space}/${kind}/${name}`;
+  const withPods = new Set<string>();
+  for (const shape of new Set(subjects.map((subject) => subject.shape))) {
+    withPods
+      .add(keyOf(shape.namespace, shape.owner))
+      .add(keyOf(shape.namespace, deploymentByName(shape) ?? shape.owner));
+  }
+  const templates: Subject[] = [];
+  const gaps: Selection['gaps'][number][] = [];
+
+  const keep = (kind: WorkloadKind, workload: WorkloadObject): void => {
+    const { metadata = {} } = workload;
+    const hasPods = withPods.has(keyOf(metadata.namespace, { kind, name: metadata.name }));
+    const owner = controllerOf(metadata);
+    if (owner && isPartOf(kind, owner)) {
+      if (!hasPods) return;
+      withPods.add(keyOf(metadata.namespace, owner));
+    }
+    const { active } = remember(facts, kind, workload, intake.pool);
+    const selected = !scope.selector || matchesSelector(scope.selector, podTemplateOf(workload)?.metadata?.labels);
+    if (active && selected && !hasPods) templates.push(intake.template(templateOf(kind, workload)));
+  };
+  const listKind = async (kind: WorkloadKind): Promise<void> => {
+    const onPage = (page: WorkloadObject[]): void => page.forEach((workload) => keep(kind, workload));
+    await readResource(kind, namespace, undefined, (path) => client.list(path, onPage)).catch((error: unknown) => {
+      const cause = refusalAsFact(error, 'list every kind of workload');
+      if (cause.state === 'unknown') gaps.push({ what: `${kind}s without pods`, cause });
+    });
+  };
+  await Promise.all(WORKLOAD_KIND_NAMES.map(listKind));
+  return { templates: templates.filter(({ shape }) => !withPods.has(keyOf(shape.namespace, shape.owner))), gaps };
+}

@@ -1,0 +1,31 @@
+import type { KubernetesObject, V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
+import type { FieldPath, Location } from '../../../declared/field.ts';
+
+export interface PodTemplate {
+  /** To the object that holds `metadata` and `spec`; empty for a Pod. */
+  readonly path: FieldPath;
+  readonly metadata?: V1ObjectMeta;
+  readonly spec: V1PodSpec;
+}
+
+/** One Kubernetes object from a file. */
+export interface Manifest {
+  /** Plain JSON as kubectl reads it, without null fields and without the values of Secrets. */
+  readonly object: KubernetesObject;
+  readonly templates: readonly PodTemplate[];
+  readonly file: string;
+  /** Whether its file holds no other object. */
+  isAlone(): boolean;
+  /** Where the deepest part of `path` that exists is written: an entry at its key, an item at its first character. */
+  locate(path: FieldPath): Location;
+  /** Nothing for a line that a Secret touches, or that is too long to show. */
+  sourceLine(location: Location): string | undefined;
+}
+
+/** Input that was not read. The message never quotes a value. */
+export interface Refusal {
+  readonly file: string;
+  readonly line?: number;
+  readonly column?: number;
+  readonly message: string;
+}

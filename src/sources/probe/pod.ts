@@ -1,0 +1,83 @@
+import { randomBytes } from 'node:crypto';
+import type { V1Pod } from '@kubernetes/client-node';
+import type { NodeQuestion } from '../../linux/observation.ts';
+import { BINARY_NAME, MANAGED_BY_LABEL } from '../../shared/plugin.ts';
+import { questionArguments } from './question.ts';
+import { SCRATCH_VOLUME } from './script/mounts.ts';
+import { AWK_PROGRAM } from './script/program.ts';
+import { SHELL_SCRIPT } from './script/shell.ts';
+import type { ProbeSettings } from './settings.ts';
+
+export const PROBE_CONTAINER = 'probe';
+
+/** Chosen here and not by the server, so that the pod can be deleted before its creation has been answered. */
+export function debugPodName(): string {
+  return `${BINARY_NAME}-${randomBytes(5).toString('hex')}`;
+}
+
+export function debugPod(node: string, question: NodeQuestion, settings: ProbeSettings): V1Pod {
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: {
+      name: debugPodName(),
+      namespace: settings.namespace,
+      labels: {
+        [MANAGED_BY_LABEL]: BINARY_NAME,
+        'sidecar.istio.io/inject': 'false',
+        'kuma.io/sidecar-injection': 'disabled',
+      },
+      annotations: {
+        'sidecar.istio.io/inject': 'false',
+        'linkerd.io/inject': 'disabled',
+        'consul.hashicorp.com/connect-inject': 'false',
+      },
+    },
+    spec: {
+      nodeName: node,
+      tolerations: [{ operator: 'Exists' }],
+      restartPolicy: 'Never',
+      activeDeadlineSeconds: Math.max(1, Math.ceil(settings.timeoutMs / 1000)),
+      // With none, the server would forget a pod that cannot end, and the next run would add another.
+      terminationGracePeriodSeconds: 1,
+      automountServiceAccountToken: false,
+      enableServiceLinks: false,
+      securityContext: { seccompProfile: { type: 'RuntimeDefault' } },
+      volumes: [
+        { name: 'host', hostPath: { path: '/' } },
+        { name: SCRATCH_VOLUME, emptyDir: { medium: 'Memory', sizeLimit: '64Mi' } },
+      ],
+      containers: [
+        {
+          name: PROBE_CONTAINER,
+          image: settings.image,
+          imagePullPolicy: 'IfNotPresent',
+          securityContext: {
+            runAsUser: 0,
+            runAsGroup: 0,
+            privileged: false,
+            allowPrivilegeEscalation: false,
+            readOnlyRootFilesystem: true,
+            capabilities: { drop: ['ALL'], add: ['DAC_READ_SEARCH', 'SYS_CHROOT'] },
+            seLinuxOptions: { type: 'spc_t' },
+          },
+          resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '500m', memory: '128Mi' } },
+          volumeMounts: [
+            { name: 'host', mountPath: '/host', readOnly: true, mountPropagation: 'HostToContainer' },
+            { name: SCRATCH_VOLUME, mountPath: '/scratch' },
+          ],
+          env: [{ name: 'POD_UID', valueFrom: { fieldRef: { fieldPath: 'metadata.uid' } } }],
+          command: ['sh', '-c', SHELL_SCRIPT, BINARY_NAME, AWK_PROGRAM],
+          args: questionArguments(question),
+        },
+      ],
+    },
+  };
+}
+
+/** For a node whose `/` is not a shared mount, where the runtime refuses propagation. */
+export function withoutPropagation(pod: V1Pod): V1Pod {
+  const copy = structuredClone(pod);
+  for (const mount of copy.spec?.containers[0]?.volumeMounts ?? []) delete mount.mountPropagation;
+  return copy;
+}

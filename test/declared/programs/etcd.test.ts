@@ -1,0 +1,50 @@
+import { expect, it } from 'vitest';
+import { etcdOf, reactionToWideMode } from '../../../src/declared/programs/etcd.ts';
+
+const ENV = [{ name: 'ETCD_DATA_DIR', value: '/data' }];
+
+it.each([
+  { image: 'registry.example:5000/etcd:3.5.9-0', args: ['--data-dir=/data'] },
+  { image: 'vendor/coreos-etcd:v3.4.3-vendor1', args: ['--data-dir', '/data'] },
+  { image: 'vendor/etcd@sha256:abc', env: ENV },
+  { name: 'etcd', env: ENV },
+  { command: ['/usr/local/bin/etcd', '-data-dir=/data/'] },
+  { command: ['sh', '-ec', 'etcdctl member list || true\nexec etcd --name "$NAME" \\\n  --data-dir "/data"'] },
+  { command: ['etcd', '--data-dir=$(DIR)'], env: [{ name: 'DIR', value: '/data' }] },
+  { command: ['sh', '-c', 'etcd --data-dir=${DIR}'], env: [{ name: 'DIR', value: '/data' }] },
+  { command: ['etcd', '--data-dir=data'], workingDir: '/' },
+])('finds the data directory of %j', (container) => {
+  expect(etcdOf({ name: 'app', image: 'store:1', ...container })?.dataDirectory).toBe('/data');
+});
+
+it.each([
+  { image: 'etcd:3.4.10', command: ['etcdctl', 'snapshot', 'restore', 'db', '--data-dir=/data'] },
+  { image: 'etcd:3.5.9', command: ['sh', '-c', 'etcdutl defrag --data-dir /data'] },
+  { image: 'vendor/etcd-operator:v0.9.4', command: ['etcd-operator', '--data-dir=/data'] },
+  { image: 'vendor/etcd-exporter:1', name: 'etcd-exporter', env: ENV },
+  { command: ['backup', '--store', 'etcd', '--data-dir=/data'] },
+  { command: ['consul', 'agent', '-data-dir=/var/lib/etcd'] },
+])('does not take %j for etcd', (container) => {
+  expect(etcdOf({ name: 'app', image: 'store:1', ...container })).toBeUndefined();
+});
+
+it('does not guess a directory that comes from outside the spec', () => {
+  const etcd = etcdOf({ name: 'etcd', image: 'etcd:3.5.9', args: ['--data-dir=$(ELSEWHERE)'] });
+  expect(etcd).toEqual({ version: '3.5.9', dataDirectory: undefined });
+});
+
+it.each([
+  ['3.2.32', 'ignores'],
+  ['v3.3.22', 'ignores'],
+  ['v3.3.23', 'refuses'],
+  ['v3.3.24', 'refuses'],
+  ['v3.3.25', 'warns'],
+  ['3.4.9-1', 'ignores'],
+  ['3.4.10-debian-10-r1', 'refuses'],
+  ['v3.4.12', 'refuses'],
+  ['3.4.13-0', 'warns'],
+  ['v3.6.0', 'warns'],
+  ['latest', undefined],
+])('knows what %s does about a wide mode', (tag, reaction) => {
+  expect(reactionToWideMode(etcdOf({ name: 'app', image: `etcd:${tag}`, env: ENV })!)).toBe(reaction);
+});

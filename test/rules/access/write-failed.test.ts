@@ -1,0 +1,144 @@
+import { expect, it } from 'vitest';
+import { explainManifests } from '../../support/cli.ts';
+import { alarmsOf } from '../../support/report.ts';
+import { findingsOf, textOf, uncheckedOf } from '../support/findings.ts';
+import { directory, file } from '../support/node.ts';
+import { CONFIG, crashing, hostPath, NFS, pod, ROOT_ONLY, running, USER } from '../support/objects.ts';
+import { probed, recorded } from '../support/recorded.ts';
+
+const EMPTY = { emptyDir: {} };
+const LOCKED = pod(EMPTY, { container: { securityContext: { readOnlyRootFilesystem: true } } });
+const failing = (manifest, log, exitCode?) => recorded([crashing(manifest, exitCode)], { log });
+
+it('explains a write to a ConfigMap, and absorbs forced-read-only', async () => {
+  const report = await failing(pod(CONFIG), 'starting\ntouch: /data/x: Read-only file system');
+  expect(findingsOf(report)).toEqual(['write-failed error /data']);
+  expect(textOf(report, 'write-failed')).toMatch(/touch: \/data\/x.*forced-read-only/s);
+  expect(textOf(report, 'write-failed')).not.toContain('starting');
+});
+
+it('explains a write to a read-only root file system', async () => {
+  const report = await failing(LOCKED, 'mkdir /tmp/cache: read-only file system');
+  expect(findingsOf(report)).toEqual(['write-failed error /tmp/cache']);
+  expect(textOf(report, 'write-failed')).toContain('emptyDir at /tmp');
+});
+
+it('absorbs access-denied', async () => {
+  const saved = crashing(pod(hostPath('/srv/data', 'DirectoryOrCreate'), { security: USER }));
+  const report = await probed(
+    [saved],
+    { files: { '/srv/data': directory() } },
+    { log: 'mkdir /data/db: permission denied' },
+  );
+  expect(findingsOf(report)).toEqual(['write-failed error /data']);
+  expect(textOf(report, 'write-failed')).toContain('access-denied');
+});
+
+it('needs no uid', async () => {
+  expect(findingsOf(await failing(pod(NFS), 'mkdir /data/db: permission denied'))).toEqual([
+    'write-failed error /data',
+  ]);
+});
+
+it("resolves a relative path against the container's workingDir", async () => {
+  const manifest = pod(CONFIG, { container: { workingDir: '/data' } });
+  expect(alarmsOf(await failing(manifest, "OSError: [Errno 30] Read-only file system: 'out.txt'"))).toEqual([
+    'write-failed error /data',
+  ]);
+});
+
+it.each([
+  ['a path outside every mount', pod(CONFIG), 'mkdir /opt/x: permission denied'],
+  ["the kernel's own trees", LOCKED, 'open /proc/sys/net/core/somaxconn: read-only file system'],
+  ['another ending', pod(CONFIG), 'panic: no database'],
+])('passes %s', async (_, manifest, log) => {
+  expect(alarmsOf(await failing(manifest, log))).toEqual([]);
+});
+
+it('passes a healthy container, whatever it logs', async () => {
+  expect(alarmsOf(await recorded([running(pod(CONFIG))], { log: 'touch: /data/x: Read-only file system' }))).toEqual(
+    [],
+  );
+});
+
+it('leaves an unreadable Secret to access-denied', async () => {
+  const report = await failing(pod(ROOT_ONLY, { security: USER }), 'open /data/key: permission denied');
+  expect(alarmsOf(report)).toEqual(['access-denied error /data']);
+});
+
+it.each([
+  'failed to create client: open /data/key: permission denied',
+  "PermissionError: [Errno 13] Permission denied: '/data/writer.key'",
+])('takes no stray word for a write: %s', async (log) => {
+  expect(alarmsOf(await failing(pod(ROOT_ONLY, { security: USER }), log))).toEqual(['access-denied error /data']);
+});
+
+it('takes no refused read of a read-only host path for a write', async () => {
+  const report = await failing(pod(hostPath(), { mount: { readOnly: true } }), 'open /data/ca.crt: permission denied');
+  expect(findingsOf(report, 'write-failed')).toEqual([]);
+});
+
+it('leaves an unreadable file in a readable host directory to access-denied', async () => {
+  const saved = crashing(pod(hostPath(), { security: USER, mount: { readOnly: true } }));
+  const report = await probed(
+    [saved],
+    { files: { '/srv/data/key': file(0o600) } },
+    { log: 'open /data/key: permission denied' },
+  );
+  expect(alarmsOf(report)).toEqual(['access-denied error /data']);
+});
+
+it("takes no shell's refusal to run a script for a write", async () => {
+  expect(alarmsOf(await failing(pod(CONFIG), 'sh: /data/run.sh: Permission denied', 126))).toEqual([
+    'access-denied error /data',
+  ]);
+});
+
+it("takes no program's refusal to run a script for a write", async () => {
+  expect(alarmsOf(await failing(pod(CONFIG), 'fork/exec /data/run.sh: permission denied'))).toEqual([
+    'access-denied error /data',
+  ]);
+});
+
+it('takes no key of a JSON line for a relative path', async () => {
+  const manifest = pod(NFS, { container: { workingDir: '/data' } });
+  expect(alarmsOf(await failing(manifest, '{"level":"fatal","msg":"pq: permission denied for table users"}'))).toEqual(
+    [],
+  );
+});
+
+it('is unchecked without the log', async () => {
+  expect(uncheckedOf(await explainManifests([crashing(pod(CONFIG))]), 'write-failed')).toEqual(['not-in-files']);
+});
+
+it.each([
+  "/data/run.sh: line 2: can't create out.txt: Permission denied",
+  '/data/run.sh: line 3: ulimit: error setting limit: Operation not permitted',
+  'error loading /data/a.conf: listen tcp :80: bind: permission denied',
+  'entry.sh: info: can not modify /data/default.conf (read-only file system?)\n[emerg] host not found in upstream',
+])('blames no mount that a line only mentions: %s', async (log) => {
+  expect(alarmsOf(await failing(pod(CONFIG), log))).toEqual([]);
+});
+
+it('follows a relative path from the working directory', async () => {
+  const manifest = pod(CONFIG, { container: { workingDir: '/data' } });
+  expect(alarmsOf(await failing(manifest, 'touch: x: Read-only file system'))).toEqual(['write-failed error /data']);
+});
+
+it('leaves a refused read to access-denied, even without a probe', async () => {
+  const report = await failing(
+    pod(hostPath(), { security: USER }),
+    "cat: can't open '/data/private': Permission denied",
+  );
+  expect(alarmsOf(report)).toEqual(['access-denied error /data']);
+});
+
+it.each([
+  ['/var/lib', directory()],
+  ['/srv/database', directory(0o755, { uid: 999 })],
+])('advises no chown of %s, which others use', async (path, found) => {
+  const saved = crashing(pod(hostPath(path), { security: USER }));
+  const report = await probed([saved], { files: { [path]: found } }, { log: 'mkdir /data/x: permission denied' });
+  expect(alarmsOf(report)).toEqual(['write-failed error /data']);
+  expect(textOf(report, 'write-failed')).not.toContain('chown');
+});

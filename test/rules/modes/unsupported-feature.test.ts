@@ -1,0 +1,56 @@
+import { expect, it } from 'vitest';
+import { explainManifests } from '../../support/cli.ts';
+import { findingsOf, uncheckedOf } from '../support/findings.ts';
+import { hostPath, node, pod, running } from '../support/objects.ts';
+
+const IMAGE = { image: { reference: 'models:1' } };
+const ERROR = ['unsupported-feature error /data'];
+const WARNING = ['unsupported-feature warning /data'];
+const CAPABLE = { runtimeHandlers: [{ name: '', features: { recursiveReadOnlyMounts: true } }] };
+
+const placed = (volume, mount = {}, spec = {}) =>
+  pod(volume, { mount: { readOnly: true, ...mount }, spec: { nodeName: 'node-1', ...spec } });
+const lacks = async (objects, ...flags) => findingsOf(await explainManifests(objects, ...flags), 'unsupported-feature');
+
+it.each([
+  ['containerd://2.0.5', undefined, ERROR],
+  ['containerd://2.1.0', undefined, []],
+  ['containerd://2.1.4-k3s1', 'sub', ERROR],
+  ['containerd://2.2.0', 'sub', []],
+  ['containerd://1.6.20~ds1', undefined, ERROR],
+  ['cri-o://1.30.4', undefined, ERROR],
+  ['cri-o://1.31.0', undefined, []],
+  ['docker://27.1.1', undefined, ERROR],
+])('judges an image volume on %s, with the subPath %s', async (runtime, subPath, expected) => {
+  expect(await lacks([placed(IMAGE, { subPath }), node({ version: 'v1.35.0', runtime })])).toEqual(expected);
+});
+
+it('takes a running container as proof that its image volume works', async () => {
+  expect(await lacks([running(placed(IMAGE)), node({ version: 'v1.33.1' })])).toEqual([]);
+});
+
+it.each([
+  ['Enabled', {}, ERROR],
+  ['IfPossible', {}, WARNING],
+  ['Disabled', {}, []],
+  ['Enabled', CAPABLE, []],
+])('judges recursiveReadOnly: %s on a node with %j', async (recursiveReadOnly, status, expected) => {
+  expect(await lacks([placed(hostPath(), { recursiveReadOnly }), node({ status })])).toEqual(expected);
+});
+
+it("goes by the handler of the pod's RuntimeClass", async () => {
+  const runtimeClass = {
+    apiVersion: 'node.k8s.io/v1',
+    kind: 'RuntimeClass',
+    metadata: { name: 'vm' },
+    handler: 'kata',
+  };
+  const manifest = placed(hostPath(), { recursiveReadOnly: 'Enabled' }, { runtimeClassName: 'vm' });
+  expect(await lacks([manifest, node({ status: CAPABLE }), runtimeClass])).toEqual(ERROR);
+});
+
+it('leaves the runtime unchecked without its node', async () => {
+  const report = await explainManifests([placed(hostPath(), { recursiveReadOnly: 'Enabled' })]);
+  expect(findingsOf(report)).toEqual([]);
+  expect(uncheckedOf(report, 'unsupported-feature')).toEqual(['not-in-files']);
+});

@@ -1,0 +1,28 @@
+import { expect, it } from 'vitest';
+import { explainManifests } from '../../support/cli.ts';
+import { findingsOf } from '../support/findings.ts';
+import { hostPath, pod, refused } from '../support/objects.ts';
+
+const at = (mountPath, volume: object = { emptyDir: {} }) => pod(volume, { mount: { mountPath } });
+
+it.each(['/bin', '/usr', '/lib', '/etc', '/etc/'])('warns of a mount at %s', async (path) => {
+  expect(findingsOf(await explainManifests([at(path)]))).toEqual([`shadowed-path warning ${path}`]);
+});
+
+it('errs when it stops the container', async () => {
+  const saved = refused(at('/bin'), 'exec: "sh": executable file not found in $PATH');
+  expect(findingsOf(await explainManifests([saved]))).toEqual(['shadowed-path error /bin']);
+});
+
+it("only notes the node's own directory at the same path", async () => {
+  expect(findingsOf(await explainManifests([at('/usr', hostPath('/usr'))]))).toEqual(['shadowed-path info /usr']);
+});
+
+it('warns of a mount that covers another', async () => {
+  const manifest = pod({ emptyDir: {} }, { also: [[{ emptyDir: {} }, { mountPath: '/data/' }]] });
+  expect(findingsOf(await explainManifests([manifest]))).toEqual(['shadowed-path warning /data/']);
+});
+
+it.each(['/etc/app', '/lib/modules', '/host/usr', '/binaries'])('passes %s', async (path) => {
+  expect(findingsOf(await explainManifests([at(path)]))).toEqual([]);
+});
