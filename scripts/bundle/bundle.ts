@@ -1,6 +1,7 @@
 import { build } from 'esbuild';
 import { PROJECT_DIR } from '../tools/script.ts';
 import { slimClientNode } from './client-node.ts';
+import { inlineScripts } from './inline-scripts.ts';
 import { lazyStringWidth } from './lazy-string-width.ts';
 import { packageNotices } from './notices.ts';
 
@@ -23,7 +24,7 @@ export async function bundle(entry = 'src/main.ts'): Promise<Bundle> {
     target: 'node20',
     format: 'cjs',
     legalComments: 'none',
-    plugins: [lazyStringWidth, slimClientNode],
+    plugins: [lazyStringWidth, slimClientNode, inlineScripts],
     inject: ['scripts/bundle/globals.ts'],
     define: { 'import.meta.url': 'bundleUrl', 'Intl.Segmenter': 'LazySegmenter' },
     supported: {

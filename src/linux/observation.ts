@@ -9,7 +9,10 @@ export interface NodeQuestion {
 /** A shell function that a probe runs where a walk arrives. What it prints is in that walk's `answers`. */
 export interface Verb {
   readonly name: string;
-  /** Defines the function `fact_NAME`. */
+  /**
+   * Defines the function `fact_NAME`, in POSIX shell. $1 is the path. In the debug pod it starts with $HOST, $2 is its
+   * mount's line of mountinfo, and `node_tool` runs a program of the node. Under exec, both are empty and that fails.
+   */
   readonly script: string;
 }
 
@@ -77,7 +80,7 @@ export interface ContainerObservation {
 export interface RunningProgram {
   /** The kernel's short name for it, which holds none of its arguments. */
   readonly name: string;
-  /** Its working directory, as the container sees it. */
+  /** Its working directory, as the container sees it. The kernel shows it to exec, but not to the debug pod. */
   readonly directory?: string;
 }
 

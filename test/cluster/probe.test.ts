@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { layer } from '../../src/facts/node/layer.ts';
+import { space } from '../../src/facts/node/space.ts';
 import { connect } from '../../src/kube/connect.ts';
 import { volumeKey } from '../../src/linux/observation.ts';
 import { observeByExec } from '../../src/sources/probe/exec.ts';
@@ -48,9 +50,9 @@ function toolsFor(lab: Lab) {
     }
   }
 
-  function probe(namespace, questions, { as, image = IMAGE, notices = [] } = {}) {
+  function probe(namespace, questions, { as, image = IMAGE, notices = [], timeoutMs = 150_000 } = {}) {
     const host = { cleanup: new Cleanup(), status: { notice: (text) => notices.push(text), progress() {} } };
-    const settings = { image, namespace, timeoutMs: 60_000 };
+    const settings = { image, namespace, timeoutMs };
     return withClient(as, (client) => probeNodes(client, new Map(Object.entries(questions)), settings, host));
   }
 
@@ -63,7 +65,7 @@ function toolsFor(lab: Lab) {
   const observe = async (namespace, parts, options?) =>
     valueOf((await probe(namespace, { 'node-1': question(parts) }, options)).get('node-1'));
   const tryExec = (namespace, pod, paths, as?) =>
-    withClient(as, (client) => observeByExec(client, { namespace, pod, container: 'app' }, paths, 60_000));
+    withClient(as, (client) => observeByExec(client, { namespace, pod, container: 'app' }, paths, 150_000));
   const exec = async (namespace, pod, paths, as?) => valueOf(await tryExec(namespace, pod, paths, as));
 
   async function startPod(namespace, name, spec, container = {}, others = []) {
@@ -348,6 +350,40 @@ describe('on a healthy node', () => {
     expect(fromNode.paths.get('/replaced').end).toBe('unknown');
   });
 
+  test('agrees with df in the container, and sums what it wrote to its own layer', async () => {
+    const script = `mkdir -p /var/db; seq 1000 >/var/db/a; seq 9999 >/memory/b; seq 9999 >/dev/shm/c; touch /tmp/up; ${SLEEP}`;
+    const pod = await startPod(
+      namespace,
+      'writer',
+      { volumes: [{ name: 'memory', emptyDir: { medium: 'Memory', sizeLimit: '1Mi' } }] },
+      { command: ['sh', '-c', script], workingDir: '/var', volumeMounts: [{ name: 'memory', mountPath: '/memory' }] },
+    );
+    const inPod = (...command) => lab.kubectl(['exec', '-n', namespace, 'writer', '--', ...command]);
+    await eventually(() => inPod('ls', '/tmp/up'));
+    const paths = ['/', '/memory', '/dev/shm'].map((path) => ({ path, list: false, verbs: [space, layer] }));
+    const seen = await observe(namespace, { containers: [{ id: containerId(pod), paths }] });
+    const [fromNode, fromInside] = [seen.containers.get(containerId(pod)), await exec(namespace, 'writer', paths)];
+
+    for (const { path } of paths) {
+      const [, size, , available] = (await inPod('df', '-Pk', path)).split('\n')[1].split(/ +/).map(Number);
+      for (const container of [fromNode, fromInside]) {
+        const found = space.parse(container.paths.get(path).answers.get('space'));
+        expect(found.capacityBytes).toBe(size * 1024);
+        // Other tests write to the disk beneath the root.
+        if (path !== '/') expect(found.availableBytes).toBe(available * 1024);
+      }
+    }
+    expect(layer.parse(fromNode.paths.get('/').answers.get('layer'))).toEqual({
+      complete: true,
+      directories: [
+        { path: '/var/db', files: 1, bytes: 3893 },
+        { path: '/tmp', files: 1, bytes: 0 },
+      ],
+    });
+    expect(fromNode.programs).toEqual([{ name: 'sh' }, { name: 'sleep' }]);
+    expect(fromInside.programs[0]).toEqual({ name: 'sh', directory: '/var' });
+  });
+
   test('finds a CSI volume beneath its directory, once it is mounted', async () => {
     const { metadata } = await startPod(namespace, 'csi', {});
     // The cluster has no CSI driver, so the test lays out what one would.
@@ -560,7 +596,7 @@ describe('on a node in trouble', () => {
       const seen = await tools.observe(namespace, {
         hostPaths: [...paths, '/mnt/link', '/mnt'].map((path) => hostPath(path, { list: true })),
         volumes: [volume],
-        containers: [{ id: containerId(pod), paths }],
+        containers: [{ id: containerId(pod), paths: paths.map((path) => ({ path, list: true, verbs: [space] })) }],
       });
       const inside = await tools.exec(
         namespace,
@@ -632,7 +668,7 @@ describe('on a node in trouble', () => {
     const pid = Number(await lab.onNode('pidof kubelet'));
     await lab.onNode(`kill -STOP ${pid}`);
     try {
-      expect(await tools.attempt(namespace)).toMatchObject({
+      expect(await tools.attempt(namespace, { timeoutMs: 10_000 })).toMatchObject({
         reason: 'probe-timeout',
         why: expect.stringContaining('did not pick up'),
       });
@@ -640,6 +676,15 @@ describe('on a node in trouble', () => {
     } finally {
       await lab.onNode(`kill -CONT ${pid}`);
     }
+  });
+
+  test('waits for a kubelet that is only late', async () => {
+    const pid = Number(await lab.onNode('pidof kubelet'));
+    const [result] = await Promise.all([
+      lab.onNode(`kill -STOP ${pid}`).then(() => tools.attempt(namespace)),
+      lab.onNode(`sleep 11; kill -CONT ${pid}`),
+    ]);
+    expect(result).toMatchObject({ state: 'known' });
   });
 
   test("names the kubelet's rejection on a full node", async () => {

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # A node gets a cgroup of its own in each hierarchy. Its containers' cgroups lie beneath, so they go with it.
 
 V1_CONTROLLERS=(blkio cpu cpuacct cpuset devices freezer memory pids)

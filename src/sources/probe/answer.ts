@@ -7,11 +7,11 @@ import {
   volumeKey,
   type Walk,
 } from '../../linux/observation.ts';
-import { distinctIdentities, parseIdMap, selinuxLabel } from './identity.ts';
+import { distinctIdentities, distinctPrograms, parseIdMap, selinuxLabel } from './identity.ts';
 import { parseMountTable } from './mountinfo.ts';
 import { canFollow, walkName } from './question.ts';
 import { Records } from './records.ts';
-import { ANSWER_BEGINS, ANSWER_ENDS } from './script/shell.ts';
+import { ANSWER_BEGINS, ANSWER_ENDS } from './script/program.ts';
 import { NOT_A_PATH, readWalk } from './walk.ts';
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
@@ -58,8 +58,9 @@ export function parseAnswer(answer: string, question: NodeQuestion): NodeObserva
   for (const [index, container] of question.containers.entries()) {
     const observed = readContainer(records, container, index);
     if (!observed) continue;
-    const earlier = containers.get(container.id)?.paths ?? [];
-    containers.set(container.id, { ...observed, paths: new Map([...earlier, ...observed.paths]) });
+    const paths = new Map(containers.get(container.id)?.paths);
+    for (const [path, walk] of observed.paths) keepFullest(paths, path, walk);
+    containers.set(container.id, { ...observed, paths });
   }
 
   // GNU stat prints "?" for no label. Under SELinux the root has one, so there it means a stat that cannot read them.
@@ -67,10 +68,12 @@ export function parseAnswer(answer: string, question: NodeQuestion): NodeObserva
   return { mounts, selinux, labelsRead, hostPaths, volumes, containers };
 }
 
-/** One path may have been asked for twice, once without its listing. */
+/** One path may have been asked for twice, each time for something else. */
 function keepFullest(walks: Map<string, Walk>, key: string, walk: Walk): void {
   const earlier = walks.get(key);
-  if (earlier?.end !== 'found' || !earlier.listing) walks.set(key, walk);
+  const fullest = earlier?.end === 'found' && earlier.listing ? earlier : walk;
+  const answers = new Map([...(earlier?.answers ?? []), ...(walk.answers ?? [])]);
+  walks.set(key, answers.size > 0 ? { ...fullest, answers } : fullest);
 }
 
 function readContainer(
@@ -85,11 +88,17 @@ function readContainer(
     .all('process', id)
     .map(([started, pid, status = '', label = '']) => ({ started: Number(started), pid: Number(pid), status, label }))
     .sort((a, b) => a.started - b.started || a.pid - b.pid);
-  const walks = paths.map(({ path }, position): [string, Walk] => [
-    path,
-    canFollow(path) ? readWalk(records, walkName.containerPath(index, position), { owners }) : NOT_A_PATH,
-  ]);
-  return { mounts, identities: distinctIdentities(processes, owners), paths: new Map(walks) };
+  const walks = new Map<string, Walk>();
+  for (const [position, { path }] of paths.entries()) {
+    const name = walkName.containerPath(index, position);
+    keepFullest(walks, path, canFollow(path) ? readWalk(records, name, { owners, volume: true }) : NOT_A_PATH);
+  }
+  return {
+    mounts,
+    identities: distinctIdentities(processes, owners),
+    programs: distinctPrograms(processes),
+    paths: walks,
+  };
 }
 
 function decodeField(text: string): string {

@@ -3,11 +3,11 @@ import { isApiError } from '../../kube/client.ts';
 import type { Unknown } from '../../shared/fact.ts';
 import type { DebugPods } from './pods-api.ts';
 import * as refusals from './refusals.ts';
-import { ANSWER_ENDS } from './script/shell.ts';
+import { ANSWER_ENDS } from './script/program.ts';
 import type { ProbeSettings } from './settings.ts';
 import { pause } from './time.ts';
 
-/** A live kubelet reports on a new pod at once, before it pulls or mounts anything. */
+/** A live kubelet reports on a new pod at once, before it pulls or mounts anything. Past this, it is busy or down. */
 const PICK_UP_MS = 8000;
 /** After this, a pod is pulling its image, and a moment more matters little. */
 const QUICK_START_MS = 5000;
@@ -30,6 +30,8 @@ export async function awaitAnswer(
   const started = Date.now();
   const age = (): number => Date.now() - started;
   let failedReads = 0;
+  let ignored = false;
+  let nextNodeCheck = PICK_UP_MS;
   for (; !signal.aborted; await pause(age() < QUICK_START_MS ? pollMs : Math.max(pollMs, SLOW_POLL_MS), signal)) {
     let pod: V1Pod | undefined;
     try {
@@ -43,7 +45,11 @@ export async function awaitAnswer(
     const failure = refusals.startFailure(pod, settings);
     if (failure) return refusals.lacksPropagation(pod) ? { state: 'no-propagation', failure } : failure;
     const state = refusals.containerOf(pod)?.state;
-    if (!state && !pod.status?.startTime && age() > PICK_UP_MS) return refusals.NOT_PICKED_UP;
+    ignored = !state && !pod.status?.startTime;
+    if (ignored && age() > nextNodeCheck) {
+      nextNodeCheck += PICK_UP_MS;
+      if (await api.isNodeDown(pod.spec?.nodeName ?? '', signal)) return refusals.NOT_PICKED_UP;
+    }
     if (!state?.running && !state?.terminated) continue;
 
     const log: string[] = [];
@@ -61,5 +67,5 @@ export async function awaitAnswer(
       if (isApiError(error, 403) || ++failedReads >= MAX_FAILED_READS) return refusals.unreadableLog(error, settings);
     }
   }
-  return refusals.timedOut(settings);
+  return ignored && age() > PICK_UP_MS ? refusals.NOT_PICKED_UP : refusals.timedOut(settings);
 }

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import type { ProcessIdentity } from '../../linux/observation.ts';
-import { distinctIdentities, SAME_IDS } from './identity.ts';
+import type { Process } from './identity.ts';
 import type { Records } from './records.ts';
 
 /** Of /proc/PID/stat, counted from after the command's name. */
@@ -14,17 +13,18 @@ export function splitRows(output: string, mark: string): string[][] {
     .map((row) => row.split('\0'));
 }
 
-export function readIdentities(records: Records): ProcessIdentity[] {
-  const processes = records
+/** The oldest first. */
+export function readProcesses(records: Records): Process[] {
+  return records
     .all('process')
-    .map(([pid, stat = '', status = '', label = '']) => ({
+    .map(([pid, stat = '', status = '', label = '', directory = '']) => ({
       pid: Number(pid),
       started: Number(stat.split(' ')[START_TIME_FIELD]),
       status,
       label,
+      directory,
     }))
     .sort((a, b) => a.started - b.started || a.pid - b.pid);
-  return distinctIdentities(processes, SAME_IDS);
 }
 
 /** Turns the raw output of stat into the rows that `readWalk` takes. A file goes by its path. */

@@ -1,23 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { type ApiClient, type ExecResult, type ExecTarget, isApiError } from '../../kube/client.ts';
 import { known, type Known, type Unknown, unknown } from '../../shared/fact.ts';
-import type { ContainerObservation, KernelMount, Walk } from '../../linux/observation.ts';
+import type { ContainerObservation, KernelMount, PathQuestion, Walk } from '../../linux/observation.ts';
 import { messageOf } from '../../shared/errors.ts';
-import { readIdentities, splitRows, toWalkRows } from './exec-answer.ts';
+import { readProcesses, splitRows, toWalkRows } from './exec-answer.ts';
+import { distinctIdentities, distinctPrograms, SAME_IDS } from './identity.ts';
 import { DISK_FILE_SYSTEMS, MEMORY_FILE_SYSTEMS } from './limits.ts';
 import { parseMountTable } from './mountinfo.ts';
 import { canFollow } from './question.ts';
 import { Records } from './records.ts';
-import { PROCESS_SCRIPT, WALK_SCRIPT } from './script/exec.ts';
+import { PROCESS_SCRIPT, walkScript } from './script/program.ts';
 import { within } from './time.ts';
 import { NOT_A_PATH, readWalk, unknownWalk } from './walk.ts';
 
 type Exec = (command: readonly string[], limitMs?: number) => Promise<ExecResult>;
-
-interface PathQuestion {
-  readonly path: string;
-  readonly list: boolean;
-}
 
 const LOCAL_FILE_SYSTEM = new RegExp(`^(${MEMORY_FILE_SYSTEMS}|${DISK_FILE_SYSTEMS})$`);
 const NO_PROGRAM = /executable file .*not found|no such file or directory|not found in \$PATH/i;
@@ -55,7 +51,13 @@ export async function observeByExec(
     const mounts = parseMountTable(records.lines('mount'));
     if (!mounts) return unknown('unsupported', "the container's /proc cannot be read; use --probe=always");
     const walker = new Walker(exec, mounts, HANG_MS + 3 * (Date.now() - started), started + timeoutMs);
-    return known({ mounts, identities: readIdentities(records), paths: await walker.walk(paths) });
+    const processes = readProcesses(records);
+    return known({
+      mounts,
+      identities: distinctIdentities(processes, SAME_IDS),
+      programs: distinctPrograms(processes),
+      paths: await walker.walk(paths),
+    });
   } catch (error) {
     return refused(error, target);
   }
@@ -107,8 +109,10 @@ class Walker {
       this.#walks.set(path, canFollow(path) ? TOO_SLOW : NOT_A_PATH);
       if (!canFollow(path)) continue;
       const lane = this.#remoteMountOf(path);
-      const list = questions.some((question) => question.path === path && question.list);
-      lanes.set(lane, [...(lanes.get(lane) ?? []), { path, list }]);
+      const same = questions.filter((question) => question.path === path);
+      const list = same.some((question) => question.list);
+      const verbs = [...new Set(same.flatMap((question) => question.verbs ?? []))];
+      lanes.set(lane, [...(lanes.get(lane) ?? []), { path, list, verbs }]);
     }
     const waiting = lanes.values();
     const work = async (): Promise<void> => {
@@ -123,9 +127,13 @@ class Walker {
     while (left.length > 0 && Date.now() < this.#deadline) {
       let bytes = 0;
       const batch = left.filter(({ path }, index) => (bytes += path.length + 32) < PATH_BYTES_PER_EXEC || index === 0);
-      const args = batch.flatMap(({ path, list }, index) => [String(index), list ? 'list' : '-', path]);
+      const args = batch.flatMap(({ path, list, verbs = [] }, index) => {
+        const words = [list ? 'list' : '-', ...verbs.map(({ name }) => name)];
+        return [String(index), words.join(' '), path];
+      });
+      const script = walkScript(batch.flatMap(({ verbs = [] }) => verbs));
       const fullWait = this.#deadline - Date.now() >= this.#patienceMs;
-      const { rows, exitCode } = await runScript(this.#exec, WALK_SCRIPT, args, this.#patienceMs);
+      const { rows, exitCode } = await runScript(this.#exec, script, args, this.#patienceMs);
       const ended = rows.filter(([kind]) => kind === 'end').length;
 
       // Only a walk that had the whole wait to itself is blamed. Any other goes first in the next exec.

@@ -1,4 +1,4 @@
-import type { ProcessIdentity } from '../../linux/observation.ts';
+import type { ProcessIdentity, RunningProgram } from '../../linux/observation.ts';
 
 /** By their bit in CapEff. */
 const FILE_CAPABILITIES = ['CHOWN', 'DAC_OVERRIDE', 'DAC_READ_SEARCH', 'FOWNER'];
@@ -20,6 +20,8 @@ export interface Process {
   readonly status: string;
   /** /proc/PID/attr/current */
   readonly label: string;
+  /** Where /proc/PID/cwd leads. Only its own user may read that, so the debug pod cannot. */
+  readonly directory?: string;
 }
 
 export function parseId(text: string | undefined): number | undefined {
@@ -47,6 +49,18 @@ export function parseIdMap(lines: readonly string[]): IdMap {
 export function distinctIdentities(processes: readonly Process[], maps: IdMaps): ProcessIdentity[] {
   const identities = processes.flatMap((process) => parseIdentity(process, maps) ?? []);
   return [...new Map(identities.map((identity) => [JSON.stringify(identity), identity])).values()];
+}
+
+export function distinctPrograms(processes: readonly Process[]): RunningProgram[] {
+  const programs = new Map<string, RunningProgram>();
+  for (const process of processes) {
+    const name = /^Name:\t([^\n]+)/.exec(process.status)?.[1];
+    if (name === undefined || !parseIdentity(process, SAME_IDS)) continue;
+    const { directory = '' } = process;
+    const exists = directory.startsWith('/') && !directory.endsWith(' (deleted)');
+    programs.set(`${name}\0${directory}`, exists ? { name, directory } : { name });
+  }
+  return [...programs.values()];
 }
 
 function parseIdentity({ status, label }: Process, maps: IdMaps): ProcessIdentity | undefined {

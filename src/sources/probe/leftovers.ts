@@ -2,7 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { isFinished } from '../../declared/status.ts';
 import type { DebugPods } from './pods-api.ts';
 import { containerOf } from './refusals.ts';
-import { LEFT_HANGING } from './script/shell.ts';
+import { LEFT_HANGING } from './script/program.ts';
 import { pause, within } from './time.ts';
 
 /** A healthy pod is gone well within this, once it is deleted or past its deadline. */

@@ -11,7 +11,7 @@ import { findStuck, sweep } from './leftovers.ts';
 import { debugPod, debugPodName, withoutPropagation } from './pod.ts';
 import { DebugPods } from './pods-api.ts';
 import * as refusals from './refusals.ts';
-import { LEFT_HANGING } from './script/shell.ts';
+import { LEFT_HANGING } from './script/program.ts';
 import type { ProbeSettings } from './settings.ts';
 import { within } from './time.ts';
 

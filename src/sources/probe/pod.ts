@@ -2,10 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { V1Pod } from '@kubernetes/client-node';
 import type { NodeQuestion } from '../../linux/observation.ts';
 import { BINARY_NAME, MANAGED_BY_LABEL } from '../../shared/plugin.ts';
-import { questionArguments } from './question.ts';
-import { SCRATCH_VOLUME } from './script/mounts.ts';
-import { AWK_PROGRAM } from './script/program.ts';
-import { SHELL_SCRIPT } from './script/shell.ts';
+import { questionArguments, verbsIn } from './question.ts';
+import { AWK_PROGRAM, debugPodScript, POD_PLACES, SCRATCH_VOLUME } from './script/program.ts';
 import type { ProbeSettings } from './settings.ts';
 
 export const PROBE_CONTAINER = 'probe';
@@ -63,11 +61,11 @@ export function debugPod(node: string, question: NodeQuestion, settings: ProbeSe
           },
           resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '500m', memory: '128Mi' } },
           volumeMounts: [
-            { name: 'host', mountPath: '/host', readOnly: true, mountPropagation: 'HostToContainer' },
-            { name: SCRATCH_VOLUME, mountPath: '/scratch' },
+            { name: 'host', mountPath: POD_PLACES.HOST, readOnly: true, mountPropagation: 'HostToContainer' },
+            { name: SCRATCH_VOLUME, mountPath: POD_PLACES.SCRATCH },
           ],
           env: [{ name: 'POD_UID', valueFrom: { fieldRef: { fieldPath: 'metadata.uid' } } }],
-          command: ['sh', '-c', SHELL_SCRIPT, BINARY_NAME, AWK_PROGRAM],
+          command: ['sh', '-c', debugPodScript(verbsIn(question)), BINARY_NAME, AWK_PROGRAM],
           args: questionArguments(question),
         },
       ],

@@ -1,9 +1,9 @@
-import type { V1Pod } from '@kubernetes/client-node';
+import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import { type ApiClient, apiPath, isApiError, type Query } from '../../kube/client.ts';
 import { BINARY_NAME, MANAGED_BY_LABEL } from '../../shared/plugin.ts';
 import { PROBE_CONTAINER } from './pod.ts';
 
-/** Every request that is made about debug pods: create, list and delete on pods, and get on pods/log. */
+/** Every request that is made about debug pods: create, list and delete on pods, and get on pods/log and nodes. */
 export class DebugPods {
   readonly #client: ApiClient;
   readonly #namespace: string;
@@ -32,6 +32,16 @@ export class DebugPods {
       await this.#client.delete(this.#path(name), { query, signal });
     } catch (error) {
       if (!isApiError(error, 404)) throw error;
+    }
+  }
+
+  /** A node stays Ready for as long as its lease is fresh, and the control plane judges that by a single clock. */
+  async isNodeDown(name: string, signal: AbortSignal): Promise<boolean> {
+    try {
+      const node = await this.#client.get<V1Node>(apiPath('v1', undefined, 'nodes', name), { signal });
+      return node.status?.conditions?.some(({ type, status }) => type === 'Ready' && status !== 'True') ?? false;
+    } catch (error) {
+      return isApiError(error, 404);
     }
   }
 

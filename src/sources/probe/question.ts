@@ -1,4 +1,4 @@
-import type { NodeQuestion } from '../../linux/observation.ts';
+import type { NodeQuestion, PathQuestion, Verb } from '../../linux/observation.ts';
 import { MAX_PATH_BYTES } from './limits.ts';
 
 /** Whether the kernel could be handed this text as a path. */
@@ -19,25 +19,36 @@ export const walkName = {
 
 /** One short argument for each thing asked, so that no size of question meets the kernel's limit on one argument. */
 export function questionArguments({ hostPaths, volumes, containers }: NodeQuestion): string[] {
-  const rows = [
-    ...hostPaths.flatMap(({ path, list, submounts }, index) =>
-      canFollow(path)
-        ? [['path', walkName.hostPath(index), list ? 'list' : '-', submounts ? 'submounts' : '-', path]]
-        : [],
-    ),
-    ...volumes.flatMap(({ podUid, directory, below, list }, index) =>
-      [podUid, directory, below].every(fitsInPath)
-        ? [['volume', walkName.volume(index), list ? 'list' : '-', podUid, directory, `./${below}`.replace(/\/$/, '')]]
-        : [],
-    ),
-    ...containers.flatMap(({ id, paths }, container) => [
-      ['container', id],
-      ...paths.flatMap(({ path }, index) =>
-        canFollow(path) ? [['inside', walkName.containerPath(container, index), id, path]] : [],
-      ),
-    ]),
-  ];
+  const rows: string[][] = [];
+  const ask = (
+    kind: string,
+    name: string,
+    { list, verbs = [] }: Omit<PathQuestion, 'path'>,
+    ...where: string[]
+  ): void => {
+    rows.push([kind, name, list ? 'list' : '-', ...where], ...verbs.map((verb) => ['verb', name, verb.name]));
+  };
+  for (const [index, question] of hostPaths.entries()) {
+    const { path, submounts } = question;
+    if (canFollow(path)) ask('path', walkName.hostPath(index), question, submounts ? 'submounts' : '-', path);
+  }
+  for (const [index, question] of volumes.entries()) {
+    const { podUid, directory, below } = question;
+    if (![podUid, directory, below].every(fitsInPath)) continue;
+    ask('volume', walkName.volume(index), question, podUid, directory, `./${below}`.replace(/\/$/, ''));
+  }
+  for (const [container, { id, paths }] of containers.entries()) {
+    rows.push(['container', id]);
+    for (const [index, question] of paths.entries()) {
+      if (canFollow(question.path))
+        ask('inside', walkName.containerPath(container, index), question, id, question.path);
+    }
+  }
   return rows.map((row) => row.map(percentEncode).join(' '));
+}
+
+export function verbsIn({ hostPaths, volumes, containers }: NodeQuestion): Verb[] {
+  return [...hostPaths, ...volumes, ...containers.flatMap(({ paths }) => paths)].flatMap(({ verbs = [] }) => verbs);
 }
 
 /** Leaves nothing that Kubernetes would expand or that would split a field. */

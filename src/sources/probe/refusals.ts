@@ -115,7 +115,7 @@ export function stuck(pod: V1Pod, { namespace }: ProbeSettings): Unknown {
 
 export const NOT_PICKED_UP = unknown(
   'probe-timeout',
-  'the kubelet did not pick up the debug pod, so the node may be down; --probe=never skips the wait',
+  'the kubelet did not pick up the debug pod, so the node is down or overloaded; --probe=never skips the wait',
 );
 export const REMOVED = unknown(
   'probe-refused',

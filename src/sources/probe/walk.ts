@@ -8,7 +8,7 @@ import type { Records } from './records.ts';
  *
  *   file FILE HEX-MODE UID GID LINK    label FILE LABEL    acl FILE    failed FILE ERROR
  *   entry DIRECTORY FILE NAME          target FILE FILE    listed DIRECTORY all|some
- *   step WALK FILE PATH
+ *   step WALK FILE PATH                asked WALK FILE VERB    fact FILE VERB TEXT
  *   end WALK found PATH [list]  |  end WALK left LINK-STEP REST  |  end WALK failed ERROR [PARENT REST LINK-STEP]
  */
 
@@ -58,6 +58,16 @@ export const NOT_A_PATH = unknownWalk('it is not an absolute path that the kerne
 const NO_ANSWER = unknownWalk('the probe gave no readable answer for it');
 
 export function readWalk(records: Records, name: string, view: WalkView = {}): Walk {
+  const walk = readRoute(records, name, view);
+  const answers = new Map<string, string[]>();
+  for (const [file, verb = ''] of records.all('asked', name)) {
+    const text = records.all('fact', file ?? '').find(([each]) => each === verb)?.[1];
+    if (text !== undefined) answers.set(verb, text === '' ? [] : text.split('\n'));
+  }
+  return answers.size > 0 ? { ...walk, answers } : walk;
+}
+
+function readRoute(records: Records, name: string, view: WalkView): Walk {
   const rows = records.all('step', name);
   const steps = rows.flatMap(([file = '', path = '']): Step[] => {
     const found = readFile(records, file, view);

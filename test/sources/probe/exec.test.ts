@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, statfsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { layer } from '../../../src/facts/node/layer.ts';
+import { space } from '../../../src/facts/node/space.ts';
 import { ApiError } from '../../../src/kube/client.ts';
 import { observeByExec } from '../../../src/sources/probe/exec.ts';
 import { mutatedRows } from './mutations.ts';
@@ -82,6 +84,17 @@ describe.runIf(process.platform === 'linux')("with this system's shell and tools
     expect(dangling).toMatchObject({ absent: ['gone', 'x'], danglingLink: { link: 'volume/gone' } });
     expect(loop.end).toBe('unknown');
     expect(JSON.stringify([...value.paths])).not.toContain('secret value');
+  });
+
+  test('runs verbs, also on the way to a missing path, and names programs with their directories', async () => {
+    const verbs = [space, layer, { name: 'where', script: 'fact_where() { echo "$1"; }' }];
+    const paths = [top, join(top, 'no/such')].map((path) => ({ path, list: false, verbs }));
+    const { value } = await observeByExec({ exec: local({ PATH: process.env.PATH }) }, TARGET, paths, 60_000);
+    const { answers } = value.paths.get(top);
+    expect(space.parse(answers.get('space')).capacityBytes).toBe(statfsSync(top).blocks * statfsSync(top).bsize);
+    expect(layer.parse(answers.get('layer'))).toBeUndefined();
+    expect(value.paths.get(paths[1].path).answers.get('where')).toEqual([top]);
+    expect(value.programs.map(({ directory }) => directory)).toContain(process.cwd());
   });
 
   test('needs only the shell for mounts and users', async () => {

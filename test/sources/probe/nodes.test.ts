@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { ApiError } from '../../../src/kube/client.ts';
 import { probeNodes } from '../../../src/sources/probe/nodes.ts';
-import { ANSWER_ENDS, LEFT_HANGING } from '../../../src/sources/probe/script/shell.ts';
+import { ANSWER_ENDS, LEFT_HANGING } from '../../../src/sources/probe/script/program.ts';
 import { Cleanup } from '../../../src/shared/cleanup.ts';
 import { answerOf, logOf, QUESTION, ROWS, SETTINGS } from './samples.ts';
 
@@ -44,6 +44,7 @@ function cluster({ status = () => RUNNING, log = LOG, earlier = [], lastLine = A
       if (!pods.delete(nameIn(path))) throw new ApiError(404, 'not found');
       deletions.push(query);
     },
+    get: async () => ({ status: { conditions: [{ type: 'Ready', status: on.ready ?? 'True' }] } }),
     async text(path) {
       await on.text?.();
       if (!pods.has(nameIn(path))) throw new ApiError(404, 'not found');
@@ -163,6 +164,17 @@ test('only a pod that no kubelet has is deleted by force', async () => {
   const { run, deletions } = cluster({ status: (pod) => (pod.spec.nodeName === 'down' ? {} : RUNNING) });
   await run(['up', 'down']);
   expect(deletions).toEqual([{}, { gracePeriodSeconds: '0' }]);
+});
+
+test.each([
+  ['True', { state: 'known' }],
+  ['Unknown', { why: expect.stringContaining('did not pick up') }],
+])('a kubelet that takes 30 seconds, on a node whose Ready is %s', async (ready, expected) => {
+  const due = Date.now() + 30_000;
+  const list = (_, pods) => {
+    if (Date.now() > due) for (const pod of pods.values()) pod.status = RUNNING;
+  };
+  expect(await cluster({ status: () => ({}), on: { ready, list } }).run()).toMatchObject([expected]);
 });
 
 test('an answer with a gap is unknown', async () => {

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { debugPod } from '../../../src/sources/probe/pod.ts';
@@ -23,6 +24,10 @@ test('has no more power than it needs, and mounts nothing that was asked about',
 test('its script holds nothing that Kubernetes would expand', () => {
   const [{ command }] = debugPod('node-1', QUESTION, SETTINGS).spec.containers;
   expect(command.join('\n')).not.toMatch(/\$\$|\$\(\w+\)/);
+  const facts = new URL('../../../src/facts/node/', import.meta.url);
+  for (const name of readdirSync(facts).filter((file) => file.endsWith('.sh'))) {
+    expect(readFileSync(new URL(name, facts), 'utf8')).not.toMatch(/\$\$|\$\(\w+\)/);
+  }
 });
 
 test('any path travels as plain data', () => {

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
-import { ANSWER_BEGINS, ANSWER_ENDS } from '../../../src/sources/probe/script/shell.ts';
+import { ANSWER_BEGINS, ANSWER_ENDS } from '../../../src/sources/probe/script/program.ts';
 
 export const SETTINGS = { image: 'busybox:1.37', namespace: 'tools', timeoutMs: 60_000 };
 export const ROOT_MOUNT = '73 51 254:0 / / rw,relatime shared:1 - ext4 /dev/vda rw';

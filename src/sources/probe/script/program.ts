@@ -1,56 +1,59 @@
-import { CONTAINERS } from './containers.ts';
-import { FILES } from './files.ts';
-import { JOBS } from './jobs.ts';
-import { MOUNTS } from './mounts.ts';
-import { TEXT } from './text.ts';
-import { WALKS } from './walks.ts';
+import { readFileSync } from 'node:fs';
+import type { Verb } from '../../../linux/observation.ts';
+import { shellQuote } from '../../../shared/text.ts';
+import * as limits from '../limits.ts';
 
-const MAIN = String.raw`# Decides what to look at next, and writes the answer. It opens files only under /proc and /sys,
-# and leaves all that could hang to the shell's jobs. Its arguments are the questions.
-BEGIN {
-  mark = ENVIRON["MARK"]
-  readNodeMounts()
-  for (argument = 1; argument < ARGC; argument++) prepare(ARGV[argument])
-  runJobs()
-  want("", 0)
-  for (argument = 1; argument < ARGC; argument++) ask(ARGV[argument])
-  runJobs()
-  askForLabels()
-  runJobs()
-  sayNodeMounts()
-  say("selinux" field(selinuxAt == "" ? "disabled" : firstLine("/host" selinuxAt "/enforce")))
-  say("root-label" field(labelsFailed ? "" : rootLabel))
-  close("answer")
-  empty("finished")
-  exit
+export const ANSWER_BEGINS = 'kubectl-mounts: answer';
+export const ANSWER_ENDS = 'kubectl-mounts: end';
+/** Follows the end marker when a check never came back, so that the pod may be unable to end. */
+export const LEFT_HANGING = ', with a check left hanging';
+export const SCRATCH_VOLUME = 'scratch';
+
+/** Where the debug pod's program finds the node's root, its own /proc, and a folder to work in. */
+export interface Places {
+  readonly HOST: string;
+  readonly PROC: string;
+  readonly SCRATCH: string;
 }
 
-function readQuestion(text, f,   i) {
-  for (i = split(text, f, /[ ]/); i > 0; i--) f[i] = percentDecode(f[i])
+export const POD_PLACES: Places = { HOST: '/host', PROC: '/proc', SCRATCH: '/scratch' };
+
+export const AWK_PROGRAM = [
+  readFileSync(new URL('./main.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./walks.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./files.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./facts.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./containers.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./mounts.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./jobs.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./text.awk', import.meta.url), 'utf8'),
+].join('\n');
+
+const DEBUG_POD = readFileSync(new URL('./debug-pod.sh', import.meta.url), 'utf8');
+const EXEC_ROWS = readFileSync(new URL('./exec-rows.sh', import.meta.url), 'utf8');
+const EXEC_PROCESSES = readFileSync(new URL('./exec-processes.sh', import.meta.url), 'utf8');
+const EXEC_WALK = readFileSync(new URL('./exec-walk.sh', import.meta.url), 'utf8');
+
+/** Takes `AWK_PROGRAM` and then the questions as its arguments. */
+export function debugPodScript(verbs: readonly Verb[], places: Places = POD_PLACES): string {
+  const parameters = { ...places, ...limits, SCRATCH_VOLUME, ANSWER_BEGINS, ANSWER_ENDS, LEFT_HANGING };
+  return [exported(parameters), ...functionsOf(verbs), DEBUG_POD].join('\n');
 }
 
-function prepare(text,   f) {
-  readQuestion(text, f)
-  if (f[1] == "volume" && pods != "" && !(f[4] in askedPod)) {
-    askedPod[f[4]] = 1
-    if (f[4] ~ /^[-0-9A-Za-z]+$/) enqueue("volumes", "root", f[4])
-  }
-  if (f[1] == "container") {
-    askedContainer[f[2]] = 1
-    if (!containers++) enqueue("processes", "root", 0)
-  }
-  if (f[1] == "inside") walkedContainer[f[3]] = 1
+export const PROCESS_SCRIPT = EXEC_ROWS + EXEC_PROCESSES;
+
+export function walkScript(verbs: readonly Verb[]): string {
+  const { MAX_LINKS, MAX_NAMES, LARGE_DIRECTORY_BYTES } = limits;
+  const parameters = { HOST: '', MAX_LINKS, MAX_NAMES, LARGE_DIRECTORY_BYTES };
+  return [exported(parameters), EXEC_ROWS, ...functionsOf(verbs), EXEC_WALK].join('\n');
 }
 
-function ask(text,   f) {
-  readQuestion(text, f)
-  if (f[3] == "list") wantsList[f[2]] = 1
-  if (f[1] == "path" && f[4] == "submounts") wantsSubmounts[f[2]] = 1
-  if (f[1] == "path") walk(f[2], "own", "", "", f[5])
-  if (f[1] == "volume") walkVolume(f[2], f[4] "/" f[5], f[6])
-  if (f[1] == "inside" && (f[3] in rootMount)) walk(f[2], f[3], "", "", f[4])
+function functionsOf(verbs: readonly Verb[]): Set<string> {
+  return new Set(verbs.map(({ script }) => script));
 }
-`;
 
-/** For busybox awk. A function's parameters after the gap are its local variables. */
-export const AWK_PROGRAM = [MAIN, WALKS, FILES, CONTAINERS, MOUNTS, JOBS, TEXT].join('');
+function exported(parameters: Readonly<Record<string, string | number>>): string {
+  return Object.entries(parameters)
+    .map(([name, value]) => `export ${name}=${shellQuote(String(value))}\n`)
+    .join('');
+}

@@ -1,11 +1,12 @@
-/** Strings and paths, in awk. */
-export const TEXT = String.raw`
+# Strings and paths.
+
 # The root directory is the empty string, so that a child is always parent "/" name.
 function parentOf(path,   names, count) {
   count = split(path, names, "/")
   return substr(path, 1, length(path) - length(names[count]) - 1)
 }
 function within(path, top) { return index(path "/", top "/") == 1 }
+function offHost(path) { return substr(path, length(ON_HOST) + 1) }
 function shown(path) { return path == "" ? "/" : path }
 function digit(text, at) { return index("0123456789abcdef", substr(text, at, 1)) - 1 }
 
@@ -41,4 +42,3 @@ function firstLine(file,   line) {
   close(file)
   return line
 }
-`;

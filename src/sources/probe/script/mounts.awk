@@ -1,9 +1,5 @@
-import { DISK_FILE_SYSTEMS, MEMORY_FILE_SYSTEMS } from '../limits.ts';
+# Mount tables: the node's, the debug pod's own view of it under /host, and containers'.
 
-export const SCRATCH_VOLUME = 'scratch';
-
-/** Mount tables, in awk: the node's, the debug pod's own view of it under /host, and containers'. */
-export const MOUNTS = String.raw`
 function loadMounts(table, file, top,   line, f, m, point, count) {
   for (count = 0; (getline line < file) > 0; ) {
     split(line, f, /[ ]/)
@@ -32,7 +28,7 @@ function holder(table, path,   m) {
 }
 
 function readNodeMounts(   i, m, visible) {
-  if (!loadMounts("node", "/host/proc/1/mountinfo", "") || !loadMounts("own", "/proc/self/mountinfo", "/host")) {
+  if (!loadMounts("node", HOST "/proc/1/mountinfo", "") || !loadMounts("own", PROC "/self/mountinfo", HOST)) {
     print "the node's mount table cannot be read" > "/dev/stderr"
     exit 1
   }
@@ -52,7 +48,7 @@ function readNodeMounts(   i, m, visible) {
 
 # The kubelet keeps every pod's volumes beside this pod's own.
 function findPods(point,   at) {
-  at = index(point, "/" ENVIRON["POD_UID"] "/volumes/kubernetes.io~empty-dir/${SCRATCH_VOLUME}")
+  at = index(point, "/" ENVIRON["POD_UID"] "/volumes/kubernetes.io~empty-dir/" ENVIRON["SCRATCH_VOLUME"])
   if (at && pods == "") pods = substr(point, 1, at - 1)
 }
 
@@ -75,8 +71,8 @@ function sayNodeMounts(   i, m) {
 # What can hang together is looked at together: memory with the root disk, then each disk, then each other mount.
 function laneOf(m) {
   if (m in laneOfMount) return laneOfMount[m]
-  if (typeOf[m] ~ /^(${MEMORY_FILE_SYSTEMS})$/ || deviceOf[m] == deviceOf[holder("own", "")]) return laneOfMount[m] = "root"
-  if (typeOf[m] ~ /^(${DISK_FILE_SYSTEMS})$/) return laneOfMount[m] = deviceOf[m]
+  if (typeOf[m] ~ MEMORY_FILE_SYSTEMS || deviceOf[m] == deviceOf[holder("own", "")]) return laneOfMount[m] = "root"
+  if (typeOf[m] ~ DISK_FILE_SYSTEMS) return laneOfMount[m] = deviceOf[m]
   remote[m] = 1
   return laneOfMount[m] = m
 }
@@ -94,4 +90,3 @@ function onNode(table, path,   m, inner, count, own, i, candidate) {
   }
   return "?"
 }
-`;

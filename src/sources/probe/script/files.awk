@@ -1,7 +1,5 @@
-import { LARGE_DIRECTORY_BYTES, MAX_NAMES, MAX_NAMES_ON_NODE } from '../limits.ts';
+# What is known of each file on the node. Each is looked at once, however many walks meet it.
 
-/** What is known of each file on the node, in awk. Each is looked at once, however many walks meet it. */
-export const FILES = String.raw`
 # The number of the file at a path that has no link before its last component. Its directory's number saves a search.
 function want(path, directory,   n) {
   if (path in fileAt) return fileAt[path]
@@ -24,17 +22,17 @@ function enterMount(m,   lane) {
 
 function gotStats(q, out, count, errorFile,   i, f, at, path, n, link, why) {
   for (i = 1; i <= count; i++) {
-    at = index(out[i], "//host")
+    at = index(out[i], ON_HOST)
     split(substr(out[i], 1, at - 1), f, " ")
-    path = substr(out[i], at + 6)
+    path = offHost(substr(out[i], at))
     at = index(path, "//")
     link = substr(path, at + 2)
     path = substr(path, 1, at - 1)
     if (!(path in fileAt)) continue
     n = fileAt[path]
     typeOfFile[n] = substr(f[1], 1, 1)
-    if (f[4] + 0 > ${LARGE_DIRECTORY_BYTES}) large[n] = 1
-    at = "'//host" path "' -> '"
+    if (f[4] + 0 > LARGE_DIRECTORY_BYTES) large[n] = 1
+    at = "'" ON_HOST path "' -> '"
     if (typeOfFile[n] == "a" && index(link, at) == 1) linkOf[n] = substr(link, length(at) + 1, length(link) - length(at) - 1)
     say("file\t" n "\t" f[1] "\t" f[2] "\t" f[3] field((n in linkOf) ? linkOf[n] : ""))
   }
@@ -67,17 +65,17 @@ function listDirectory(n) {
 
 function gotNames(out, count,   i, path, at, n, names, total, j, entry) {
   for (i = 1; i <= count; i++) {
-    path = substr(out[i], 7) "/"
+    path = offHost(out[i]) "/"
     at = index(path, "//")
     total = split(substr(path, at + 2), names, "/") - 1
     path = substr(path, 1, at - 1)
     n = fileAt[path]
-    for (j = 1; j <= total && namesRead[(n in volumeOf)]++ < ${MAX_NAMES_ON_NODE}; j++) {
+    for (j = 1; j <= total && namesRead[(n in volumeOf)]++ < MAX_NAMES_ON_NODE; j++) {
       entry = want(path "/" names[j], n)
       say("entry\t" n "\t" entry field(names[j]))
       if ((n in volumeOf) && index(names[j], "..") != 1) followEntry(entry, n)
     }
-    say("listed\t" n field(j > total && total < ${MAX_NAMES} ? "all" : "some"))
+    say("listed\t" n field(j > total && total < MAX_NAMES ? "all" : "some"))
   }
 }
 
@@ -101,4 +99,3 @@ function gotLabels(q, out, count,   i, at, path, label, modes, listed) {
   if (listed != lastOf[q] - handled[q]) return
   for (i = 1; i <= listed; i++) if (substr(modes[i], 12) == "+") say("acl\t" itemAt[q, handled[q] + i])
 }
-`;

@@ -1,29 +1,20 @@
-import { MAX_NAMES } from '../limits.ts';
-
-export const ANSWER_BEGINS = 'kubectl-mounts: answer';
-export const ANSWER_ENDS = 'kubectl-mounts: end';
-/** Follows the end marker when a check never came back, so that the pod may be unable to end. */
-export const LEFT_HANGING = ', with a check left hanging';
-
-/**
- * The debug pod's command. Every call that touches the node's files is here, and runs as a background job that the awk
- * program asks for. Kubernetes would expand a doubled dollar sign, so the script has none.
- */
-export const SHELL_SCRIPT = String.raw`# Reads names, owners and modes under /host. Writes only to /scratch, its own memory.
+# Reads names, owners and modes under $HOST. Writes only to $SCRATCH, its own memory.
+# Every call that touches the node's files is here, and runs as a background job that the awk program asks for.
+# Kubernetes would expand a doubled dollar sign, so the script has none.
 program=$1
 shift
 case $(awk 2>&1; stat 2>&1) in *BusyBox*BusyBox*) ;; *) echo "awk and stat must be busybox's"; exit 127 ;; esac
 for tool in base64 gzip mkfifo sleep; do
   command -v $tool >/dev/null || { echo "$tool: not found"; exit 127; }
 done
-cd /scratch && mkfifo events || exit
+cd "$SCRATCH" && mkfifo events || exit
 # Each record of a job starts with a random mark, which no name on the node can imitate.
-read -r MARK </proc/sys/kernel/random/uuid || exit
+read -r MARK <"$PROC/sys/kernel/random/uuid" || exit
 export MARK LC_ALL=C
 
 look() { stat -c "$MARK%f %u %g %s %n//%N" "$@"; }
 alive() { stat -f -c "$MARK" "$1"; }
-processes() { cd /host/proc && printf "$MARK%s\n" [0-9]*; }
+processes() { cd "$HOST/proc" && printf "$MARK%s\n" [0-9]*; }
 volumes() { for pod; do printf "$MARK%s\n" "$pod"/volumes/*/*; done; }
 
 # A pattern reads names without touching the entries, one of which may be a dead mount.
@@ -35,7 +26,7 @@ list() {
     for name in .* *; do
       case $name in . | ..) continue ;; '.*' | '*') [ -e "$name" ] || [ -L "$name" ] || continue ;; esac
       printf /%s "$name"
-      [ $((count += 1)) -lt ${MAX_NAMES} ] || break
+      [ $((count += 1)) -lt "$MAX_NAMES" ] || break
     done
     echo
   done
@@ -43,15 +34,24 @@ list() {
 sample() {
   cd "$1" && true <. || return
   printf "$MARK%s/" "$1"
-  find . -mindepth 1 -maxdepth 1 -print0 | tr '\0\n' '\n\0' | head -n ${MAX_NAMES} | cut -c 2- | tr -d '\n' | tr '\0' '\n'
+  find . -mindepth 1 -maxdepth 1 -print0 | tr '\0\n' '\n\0' | head -n "$MAX_NAMES" | cut -c 2- | tr -d '\n' | tr '\0' '\n'
   echo
 }
 
 # Only the node's own tools can show SELinux labels and access control lists.
-node_tool() { chroot /host /usr/bin/env PATH=/usr/bin:/bin:/run/current-system/sw/bin "$@"; }
+node_tool() { chroot "$HOST" /usr/bin/env PATH=/usr/bin:/bin:/run/current-system/sw/bin "$@"; }
 labels() {
   node_tool stat -c "$MARK%n//%C" "$@"
   node_tool ls -dnqU "$@" | sed "s/ .*//; s/^/$MARK+/"
+}
+
+# Four arguments for each call: FILE VERB PATH MOUNT.
+facts() {
+  while [ $# -gt 0 ]; do
+    echo "$MARK$1 $2"
+    printf '%s\n' "$("fact_$2" "$HOST$3" "$4")"
+    shift 4
+  done
 }
 
 # Time counts against a job only while nothing here wants the processor: a busy node is not a hung mount.
@@ -59,21 +59,22 @@ tick() {
   # One at a time: ticks that piled up while the reader was held up would condemn the jobs that it starts next.
   [ ! -s ticked ] || return
   running=0
-  for process in /proc/[0-9]*/stat; do
+  for process in "$PROC"/[0-9]*/stat; do
     read -r _ _ state _ <"$process" && [ "$state" = R ] && running=$((running + 1))
   done
   [ $running -gt 1 ] || { echo >ticked; echo tick; }
 }
 exec 3<>events
 while sleep 0.25; do tick; done >&3 2>/dev/null &
+ticker=$!
 
 # Nothing waits for a job, and none holds the log open.
 awk "$program" "$@" | while read -r job; do
   { (. "./$job") >"$job.out" 2>"$job.err"; echo "$job" >&3; } &
 done >/dev/null 2>&1
 
+kill $ticker
 [ -e finished ] || exit 1
-echo '${ANSWER_BEGINS}'
+echo "$ANSWER_BEGINS"
 gzip -1 <answer | base64
-if [ -e hanging ]; then echo '${ANSWER_ENDS}${LEFT_HANGING}'; else echo '${ANSWER_ENDS}'; fi
-`;
+if [ -e hanging ]; then echo "$ANSWER_ENDS$LEFT_HANGING"; else echo "$ANSWER_ENDS"; fi

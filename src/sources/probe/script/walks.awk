@@ -1,7 +1,5 @@
-import { MAX_LINKS } from '../limits.ts';
+# Follows paths one component at a time. A link is never left to the kernel, which would follow it in the pod.
 
-/** Follows paths one component at a time, in awk. A link is never left to the kernel, which would follow it in the pod. */
-export const WALKS = String.raw`
 # A walk goes through a table's view of the files, from "from", and cannot leave "top".
 function walk(w, table, top, from, path) {
   tableOf[w] = table
@@ -43,8 +41,28 @@ function reach(w, path, directory,   n) {
   n = want(path, directory)
   if (!(n in failureOf)) waiting[n] = waiting[n] " " w
   else if (failureOf[n] == "") return n
-  else end(w, "failed" field(failureOf[n]) field(shown(placeOf[w])) rest(w) "\t" originAt[w, depth[w]])
+  else stop(w, failureOf[n])
   return 0
+}
+
+function stop(w, why) {
+  end(w, "failed" field(why) field(shown(placeOf[w])) rest(w) "\t" originAt[w, depth[w]])
+  if ((w in lastDirectory) && why ~ /^(No such file|Not a directory)/) askFacts(w, lastDirectory[w])
+}
+
+# Only the container has its /dev, but the node has /dev/shm. Returns the mount point to go on from, or else the path.
+function pastPrivateMount(w, path,   below, i) {
+  if (tableOf[w] == "own" || onNode(tableOf[w], path) != "?") return path
+  below = path
+  for (i = depth[w] - 1; i > 0 && nameAt[w, i] != ".."; i--) {
+    below = below "/" nameAt[w, i]
+    if (onNode(tableOf[w], below) == "?") continue
+    # The walk comes here again if it has to wait, so the names that it skips become one.
+    nameAt[w, i] = substr(below, length(placeOf[w]) + 2)
+    depth[w] = i
+    return below
+  }
+  return path
 }
 
 function step(w, n, path) {
@@ -55,17 +73,17 @@ function step(w, n, path) {
 function advance(w,   here, name, n, path) {
   while ((here = reach(w, placeOf[w], 0)) > 0) {
     if (!steps[w]) step(w, here, placeOf[w])
+    if (isDirectory(here)) lastDirectory[w] = here
     if (!depth[w]) return arrive(w, here)
     name = nameAt[w, depth[w]]
-    if (!isDirectory(here) && (name != "." || steps[w] > 1))
-      return end(w, "failed\tNot a directory" field(placeOf[w]) rest(w) "\t" originAt[w, depth[w]])
+    if (!isDirectory(here) && (name != "." || steps[w] > 1)) return stop(w, "Not a directory")
     if (name == "." || name == "..") {
       if (name == ".." && topOf[w] != "" && placeOf[w] == topOf[w]) return leave(w)
       if (name == "..") placeOf[w] = parentOf(placeOf[w])
       depth[w]--
       continue
     }
-    path = placeOf[w] "/" name
+    path = pastPrivateMount(w, placeOf[w] "/" name)
     if (!(n = reach(w, path, here))) return
     step(w, n, path)
     depth[w]--
@@ -74,7 +92,7 @@ function advance(w,   here, name, n, path) {
       continue
     }
     if (!(n in linkOf)) return end(w, "failed\tunreadable link")
-    if (++links[w] > ${MAX_LINKS}) return end(w, "failed\tToo many levels of symbolic links")
+    if (++links[w] > MAX_LINKS) return end(w, "failed\tToo many levels of symbolic links")
     if (index(linkOf[n], "/") == 1) {
       if (topOf[w] != "") return end(w, "left\t" steps[w] rest(w))
       placeOf[w] = ""
@@ -93,9 +111,11 @@ function leave(w,   origin) {
 function arrive(w, n,   i, m) {
   if (w in entryOf) return say("target\t" entryOf[w] "\t" n)
   end(w, "found" field(shown(placeOf[w])) field((w in wantsList) ? "list" : ""))
+  askFacts(w, n)
   if (!isDirectory(n)) return
   if (w in wantsList) {
     if (topOf[w] != "") volumeOf[n] = topOf[w]
+    else if (tableOf[w] != "own" && !(n in volumeOf)) volumeOf[n] = pathOf[n]
     listDirectory(n)
   }
   if (!(w in wantsSubmounts)) return
@@ -121,7 +141,7 @@ function followEntry(n, directory) {
 # Each record is PODS/UID/volumes/PLUGIN/NAME.
 function gotVolumes(out, count,   i, path, f, key) {
   for (i = 1; i <= count; i++) {
-    path = substr(out[i], 7)
+    path = offHost(out[i])
     if (split(substr(path, length(pods) + 2), f, "/") != 4) continue
     if (f[3] == "kubernetes.io~csi") path = path "/mount"
     # Any other kind is set up only once something is mounted there.
@@ -139,4 +159,3 @@ function walkVolume(w, key, below) {
   else if (volumesNamed[key] > 1) end(w, "failed\tambiguous")
   else walk(w, "own", volumeAt[key], volumeAt[key], below)
 }
-`;

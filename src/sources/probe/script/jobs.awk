@@ -1,5 +1,5 @@
-/** Batches calls into background jobs and gives up on those that hang, in awk. */
-export const JOBS = String.raw`
+# Batches calls into background jobs, and gives up on those that hang.
+
 # A queue holds the calls of one kind for one lane, and runs one job at a time: a hung mount catches one process.
 function enqueue(kind, lane, item,   q) {
   q = kind " " lane
@@ -12,10 +12,12 @@ function enqueue(kind, lane, item,   q) {
 
 function argumentOf(kind, item) {
   if (kind == "processes") return ""
-  if (kind == "volumes") return "//host" pods "/" item
+  if (kind == "volumes") return ON_HOST pods "/" item
   if (kind == "labels") return pathOf[item] == "" ? "/." : pathOf[item]
-  return "//host" pathOf[item]
+  return ON_HOST pathOf[item]
 }
+
+function argumentsOf(kind, item) { return kind == "facts" ? factArguments(item) : quoted(argumentOf(kind, item)) }
 
 function startJobs(   q, file, lane, last, i) {
   for (q in ready) {
@@ -29,13 +31,13 @@ function startJobs(   q, file, lane, last, i) {
     lane = laneOfQueue[q]
     if (kindOf[q] == "look" && (lane in uncheckedAt)) {
       # A stat can be answered from a cache, when the file system behind it is long gone.
-      print "alive " quoted("//host" uncheckedAt[lane]) > file
+      print "alive " quoted(ON_HOST uncheckedAt[lane]) > file
     } else {
       last = handled[q] + ((lane in remote) ? 25 : 300)
       if (last > queued[q]) last = queued[q]
       lastOf[q] = last
       printf "%s", kindOf[q] > file
-      for (i = handled[q] + 1; i <= last; i++) printf " %s", quoted(argumentOf(kindOf[q], itemAt[q, i])) > file
+      for (i = handled[q] + 1; i <= last; i++) printf " %s", argumentsOf(kindOf[q], itemAt[q, i]) > file
     }
     close(file)
     print file
@@ -53,9 +55,12 @@ function runJobs(   event) {
 
 # /proc can be slow, but it is no mount that hangs.
 function ageJobs(   job) {
-  for (job in ticksOf) if (kindOf[queueOf[job]] != "processes" && ++ticksOf[job] > 10) abandonJob(job)
+  for (job in ticksOf) if (kindOf[queueOf[job]] != "processes" && ++ticksOf[job] > patience(queueOf[job])) abandonJob(job)
   empty("ticked")
 }
+
+# In ticks. A fact may have a whole tree to go through, on a disk that has just been seen to answer.
+function patience(q) { return kindOf[q] == "facts" && !(laneOfQueue[q] in remote) ? 40 : 10 }
 
 function finishJob(job,   q, kind, lane, out, count, why) {
   q = queueOf[job]
@@ -72,6 +77,7 @@ function finishJob(job,   q, kind, lane, out, count, why) {
     else if (kind == "labels") gotLabels(q, out, count)
     else if (kind == "processes") gotProcesses(out, count)
     else if (kind == "volumes") gotVolumes(out, count)
+    else if (kind == "facts") gotFacts(out, count)
     else gotNames(out, count)
     for (; handled[q] < lastOf[q]; handled[q]++) delete itemAt[q, handled[q] + 1]
   }
@@ -125,11 +131,10 @@ function readRecords(file, out,   line, count) {
 # Errors read "... '//host/PATH': WHY". No path holds two slashes in a row, so no name can start an error of its own.
 function readErrors(file, why,   line, at, errors, count, i) {
   for (count = 0; (getline line < file) > 0; ) {
-    if ((at = index(line, "//host")) > 0) errors[++count] = substr(line, at + 6)
+    if ((at = index(line, ON_HOST)) > 0) errors[++count] = offHost(substr(line, at))
     else if (count) errors[count] = errors[count] "\n" line
   }
   close(file)
   for (i = 1; i <= count; i++)
     if (match(errors[i], /': [^':]*$/)) why[substr(errors[i], 1, RSTART - 1)] = substr(errors[i], RSTART + 3)
 }
-`;

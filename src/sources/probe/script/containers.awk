@@ -1,5 +1,5 @@
-/** Finds the processes of containers and reads what /proc has on them, in awk. */
-export const CONTAINERS = String.raw`
+# Finds the processes of containers, and reads what /proc has on them.
+
 # A container's cgroup is named ID, or RUNTIME-ID.scope, or SLICE:RUNTIME:ID. Its processes may be in groups below that.
 function containerIn(cgroup,   names, i, name) {
   for (i = split(cgroup, names, "/"); i > 1; i--) {
@@ -13,7 +13,7 @@ function containerIn(cgroup,   names, i, name) {
 }
 
 function containerOf(pid,   file, line, found) {
-  file = "/host/proc/" pid "/cgroup"
+  file = HOST "/proc/" pid "/cgroup"
   for (found = 0; !found && (getline line < file) > 0; ) found = (line ~ /^0::|[:,](pids|memory)[:,]/)
   close(file)
   if (!found) return ""
@@ -22,23 +22,23 @@ function containerOf(pid,   file, line, found) {
 }
 
 function readProcess(pid, id,   file, line, status, f) {
-  file = "/host/proc/" pid "/status"
+  file = HOST "/proc/" pid "/status"
   for (status = ""; (getline line < file) > 0; ) {
     if (line ~ /^(Name|State|Uid|Gid|Groups|CapEff):/) status = status line "\n"
     if (index(line, "CapEff:") == 1) break
   }
   close(file)
-  line = firstLine("/host/proc/" pid "/stat")
+  line = firstLine(HOST "/proc/" pid "/stat")
   sub(/^.*[)] /, "", line)
   if (split(line, f, " ") < 20) return
   startOf[pid] = f[20] + 0
   members[id] = members[id] " " pid
-  say("process" field(id) "\t" f[20] "\t" pid field(status) field(firstLine("/host/proc/" pid "/attr/current")))
+  say("process" field(id) "\t" f[20] "\t" pid field(status) field(firstLine(HOST "/proc/" pid "/attr/current")))
 }
 
 # A process may have changed its root, or entered the node's mount namespace. A container's own root has a /proc.
 function inOwnRoot(pid,   file, line, f, root, proc, node) {
-  file = "/host/proc/" pid "/mountinfo"
+  file = HOST "/proc/" pid "/mountinfo"
   node = holder("node", "")
   while (!(root && proc) && (getline line < file) > 0) {
     split(line, f, /[ ]/)
@@ -65,7 +65,7 @@ function sayLines(record, file,   line) {
 
 function readContainer(id,   pid, file, line, f) {
   if ((pid = oldestInOwnRoot(id)) == "") return
-  file = "/host/proc/" pid "/mountinfo"
+  file = HOST "/proc/" pid "/mountinfo"
   while ((getline line < file) > 0) {
     split(substr(line, 1, 48), f, " ")
     containerDevice[f[3]] = 1
@@ -73,12 +73,11 @@ function readContainer(id,   pid, file, line, f) {
   }
   close(file)
   if (id in walkedContainer) loadMounts(id, file, "")
-  sayLines("uids" field(id), "/host/proc/" pid "/uid_map")
-  sayLines("gids" field(id), "/host/proc/" pid "/gid_map")
+  sayLines("uids" field(id), HOST "/proc/" pid "/uid_map")
+  sayLines("gids" field(id), HOST "/proc/" pid "/gid_map")
 }
 
 function gotProcesses(pids, count,   i, id) {
   for (i = 1; i <= count; i++) if ((id = containerOf(pids[i])) != "") readProcess(pids[i], id)
   for (id in members) readContainer(id)
 }
-`;
