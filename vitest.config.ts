@@ -6,6 +6,8 @@ export default defineConfig({
     exclude: ['test/cluster/**'],
     // No test may find the kubeconfig or the cluster of whoever runs it.
     env: { KUBECONFIG: '/nonexistent/kubeconfig', KUBERNETES_SERVICE_HOST: '' },
+    // Loading the source again for each file would take longer than the tests do.
+    isolate: false,
     testTimeout: 30_000,
   },
 });

@@ -1,5 +1,6 @@
 /** Derives the table of field types that manifests are checked against. Run it after upgrading client-node. */
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { BUILT_IN_KINDS } from '../src/sources/files/read/kinds.ts';
 
@@ -27,7 +28,7 @@ const EXTRA_MODELS: Readonly<Record<string, Fields>> = {
 /** client-node calls these plain strings. A cluster test compares the result with the API server's own schema. */
 const BASE64_FIELDS = ['V1Secret.data', 'V1ConfigMap.binaryData'];
 const QUANTITY_FIELD =
-  /\.(?:limits|requests|capacity|allocatable|allocatedResources|overhead|podFixed|sizeLimit|divisor)$|^V1NodeAllocatableResourceClaimStatus\.resources$/;
+  /\.(?:limits|requests|capacity|allocatable|allocatedResources|overhead|podFixed|sizeLimit|divisor)$|^V1ResourceQuota\w+\.(?:hard|used)$|^V1NodeAllocatableResourceClaimStatus\.resources$/;
 
 function typeOf(field: string, type: string, format: string): string {
   const item = /^Array<(.*)>$/.exec(type)?.[1];
@@ -41,8 +42,11 @@ function typeOf(field: string, type: string, format: string): string {
   return type === 'IntOrString' ? 'int-or-string' : type;
 }
 
-async function fieldsOf(model: string): Promise<Fields> {
-  const module = (await import(`@kubernetes/client-node/dist/gen/models/${model}.js`)) as Record<
+/** Node loads the models itself: a test runner's own loader would take many times as long over 300 small files. */
+const load = createRequire(import.meta.url);
+
+function fieldsOf(model: string): Fields {
+  const module = load(`@kubernetes/client-node/dist/gen/models/${model}.js`) as Record<
     string,
     { attributeTypeMap: readonly Attribute[] }
   >;
@@ -52,11 +56,11 @@ async function fieldsOf(model: string): Promise<Fields> {
   );
 }
 
-export async function deriveModels(): Promise<Record<string, Fields>> {
+export function deriveModels(): Record<string, Fields> {
   const models = new Map<string, Fields>();
   const wanted = new Set([...BUILT_IN_KINDS.map(([, { model }]) => model), ...Object.keys(EXTRA_MODELS)]);
   for (const model of wanted) {
-    const fields = EXTRA_MODELS[model] ?? (await fieldsOf(model));
+    const fields = EXTRA_MODELS[model] ?? fieldsOf(model);
     models.set(model, fields);
     for (const type of Object.values(fields)) {
       const name = /[A-Z]\w+$/.exec(type)?.[0];
@@ -71,6 +75,6 @@ if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href) {
   const filepath = 'src/sources/files/types/models.json';
   writeFileSync(
     filepath,
-    await format(JSON.stringify(await deriveModels()), { ...(await resolveConfig(filepath)), filepath }),
+    await format(JSON.stringify(deriveModels()), { ...(await resolveConfig(filepath)), filepath }),
   );
 }

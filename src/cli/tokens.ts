@@ -1,3 +1,4 @@
+import { parseArgs, type ParseArgsConfig } from 'node:util';
 import type { Flags } from './commands.ts';
 
 export interface FlagToken {
@@ -16,29 +17,21 @@ export type FlagValues = Readonly<Record<string, string | boolean | readonly str
 
 /** Splits arguments as kubectl does and yargs does not: `-ojson`, `-Anprod`, values in quotes or after a dash. */
 export function tokenize(args: readonly string[], known: Flags): Tokens {
-  const queue = [...args];
-  const words: string[] = [];
+  const options: ParseArgsConfig['options'] = {};
+  for (const [name, { type, alias }] of Object.entries(known))
+    options[name] = { type: type === 'boolean' ? type : 'string', ...(alias && { short: alias }) };
+  const { tokens, positionals } = parseArgs({ args: [...args], options, strict: false, tokens: true });
+  const given = tokens.filter((token) => token.kind === 'option');
   const flags: FlagToken[] = [];
-  const takesValue = (name: string): boolean => Object.hasOwn(known, name) && known[name]?.type !== 'boolean';
-  const add = (name: string, typed: string, attached: string | undefined): void => {
-    flags.push({ name, typed, value: attached ?? (takesValue(name) ? queue.shift() : undefined) });
-  };
-
-  for (let arg = queue.shift(); arg !== undefined; arg = queue.shift()) {
-    if (arg === '--') words.push(...queue.splice(0));
-    else if (!/^-./s.test(arg)) words.push(arg);
-    else if (arg.startsWith('--')) {
-      const [name = '', ...value] = arg.slice(2).split('=');
-      add(name, `--${name}`, value.length > 0 ? value.join('=') : undefined);
-    } else {
-      const [letter, rest] = [arg.charAt(1), arg.slice(2)];
-      const name = Object.keys(known).find((each) => known[each]?.alias === letter) ?? letter;
-      const isValue = rest.startsWith('=') || (rest !== '' && takesValue(name));
-      if (rest !== '' && !isValue) queue.unshift(`-${rest}`);
-      add(name, `-${letter}`, isValue ? rest.replace(/^=/, '') : undefined);
-    }
+  let finished = -1;
+  for (const [at, { name, rawName: typed, value, inlineValue, index }] of given.entries()) {
+    if (index === finished) continue;
+    // Node has no `-o=json` or `-A=false`: it takes the sign for a part of the value, or for one more letter.
+    const signed = given[at + 1]?.rawName === '-=' || (inlineValue && typed.length === 2 && value.startsWith('='));
+    if (signed) finished = index;
+    flags.push({ name, typed, value: signed ? args[index]?.replace(/^[^=]*=/, '') : value });
   }
-  return { words, flags };
+  return { words: positionals, flags };
 }
 
 /** As in kubectl, the last of a repeated flag counts, unless it takes a list. */

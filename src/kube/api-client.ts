@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
+import { createInterface } from 'node:readline';
 import { addAbortSignal } from 'node:stream';
-import { readBody, readLines } from './http/body.ts';
+import { readBody } from './http/body.ts';
 import type { ApiClient, ExecResult, ExecTarget, RequestOptions } from './client.ts';
 import { isHtml, leadsToKubelet, notKubernetes, unreachable } from './http/failures.ts';
 import { parseObject, type JsonObject } from '../shared/json.ts';
@@ -71,13 +72,18 @@ export class HttpApiClient implements ApiClient {
     try {
       const call = { method: 'GET', path, query, accept, streamed: true, read } as const;
       const response = await this.#transport.send(call, scope.signal);
-      for await (const line of readLines(addAbortSignal(scope.signal, response))) {
+      for await (const line of createInterface({
+        input: addAbortSignal(scope.signal, response),
+        crlfDelay: Infinity,
+      })) {
         scope.signal.throwIfAborted();
         yield line;
       }
     } catch (error) {
       if (!scope.signal.aborted) throw unreachable(error, this.#transport.route);
     } finally {
+      // A reader that stops early leaves the response open.
+      scope.abort();
       scope.release();
     }
   }

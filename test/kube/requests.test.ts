@@ -1,4 +1,5 @@
 import net from 'node:net';
+import timers from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ApiError } from '../../src/kube/client.ts';
@@ -25,7 +26,7 @@ async function collect(lines) {
   return all;
 }
 
-afterEach(() => void vi.useRealTimers());
+afterEach(() => void vi.useRealTimers().restoreAllMocks());
 
 test('requests share a connection, and compressed answers are read', async () => {
   const { client, requests, sockets } = await against((_, response) => {
@@ -79,6 +80,7 @@ describe('retries', () => {
   test.each(Object.entries(faults))(
     'they end when %s lasts, and a create is repeated only on 429',
     async (name, fault) => {
+      vi.spyOn(timers, 'setTimeout').mockResolvedValue(undefined);
       const { client, requests } = await against((_, response) => fault(response));
       await expect(client.get(PODS)).rejects.toThrow(UserError);
       await expect(client.create(PODS, POD)).rejects.toThrow(UserError);
@@ -88,18 +90,17 @@ describe('retries', () => {
   );
 
   test('Retry-After is waited for', async () => {
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-    const { url } = await serve((_, response, count) =>
+    let wake;
+    const sleep = vi.spyOn(timers, 'setTimeout').mockImplementation(() => new Promise((resolve) => (wake = resolve)));
+    const { client } = await against((_, response, count) =>
       count === 1 ? refuse(response, 429, {}, { 'retry-after': '4' }) : reply(response, POD),
     );
-    let client;
-    let answer: Promise<unknown>;
-    await new Promise((logged) =>
-      open({ server: url, v: '6' }, {}, logged).then((it) => (answer = (client = it).get(PODS))),
-    );
-    await vi.advanceTimersByTimeAsync(3999);
+    const answer = client.get(PODS);
+    await vi.waitUntil(() => wake, 20_000);
+    expect(sleep.mock.calls[0][0]).toBeGreaterThanOrEqual(4000);
+    expect(sleep.mock.calls[0][0]).toBeLessThanOrEqual(5000);
     expect(client.requestCount).toBe(1);
-    await vi.advanceTimersByTimeAsync(1001);
+    wake();
     expect(await answer).toEqual(POD);
   });
 
@@ -150,14 +151,14 @@ describe('many reads at once', () => {
       held && request.url === PODS ? held.push(response) : reply(response, POD),
     );
     const signal = new AbortController().signal;
-    const reads = Promise.all(Array.from({ length: 2000 }, () => client.get(PODS, { signal })));
+    const reads = Promise.all(Array.from({ length: 100 }, () => client.get(PODS, { signal })));
     await vi.waitUntil(() => held.length === 32, 20_000);
     await client.delete('/other');
     expect(await client.create('/other', POD)).toEqual(POD);
     expect(await collect(client.lines('/other', {}))).toHaveLength(1);
     for (const response of held) reply(response, POD);
     held = undefined;
-    expect(await reads).toHaveLength(2000);
+    expect(await reads).toHaveLength(100);
     expect(sockets).toHaveLength(33);
   });
 

@@ -1,98 +1,74 @@
+import * as v from 'valibot';
 import { isRecord } from '../../shared/json.ts';
 
-/** The fields of a kubeconfig that bear on a connection. `'*'` stands for any key. */
-const CLUSTER = {
-  server: 'string',
-  'certificate-authority': 'string',
-  'certificate-authority-data': 'string',
-  'insecure-skip-tls-verify': 'boolean',
-  'tls-server-name': 'string',
-  'proxy-url': 'string',
-  'disable-compression': 'boolean',
-  extensions: [{ name: 'string', extension: 'anything' }],
-} as const;
+const text = v.string('a string');
+const flag = v.boolean('true or false');
+const mapping = v.custom<Record<string, unknown>>(isRecord, 'a mapping');
+const texts = v.array(v.nullish(text, ''), 'a list');
+const listOf = <Item extends v.GenericSchema>(item: Item) => v.array(item, 'a list');
+const mapOf = <Value extends v.GenericSchema>(value: Value) => v.pipe(mapping, v.record(text, value));
+const fields = <Entries extends v.ObjectEntries>(entries: Entries) => v.pipe(mapping, v.partial(v.object(entries)));
 
-const PLUGIN = {
-  apiVersion: 'string',
-  command: 'string',
-  args: ['string'],
-  env: [{ name: 'string', value: 'string' }],
-  installHint: 'string',
-  provideClusterInfo: 'boolean',
-  interactiveMode: 'string',
-} as const;
+const CLUSTER = fields({
+  server: text,
+  'certificate-authority': text,
+  'certificate-authority-data': text,
+  'insecure-skip-tls-verify': flag,
+  'tls-server-name': text,
+  'proxy-url': text,
+  'disable-compression': flag,
+  extensions: listOf(fields({ name: text, extension: v.unknown() })),
+});
 
-const USER = {
-  'client-certificate': 'string',
-  'client-certificate-data': 'string',
-  'client-key': 'string',
-  'client-key-data': 'string',
-  token: 'string',
-  tokenFile: 'string',
-  username: 'string',
-  password: 'string',
-  as: 'string',
-  'as-uid': 'string',
-  'as-groups': ['string'],
-  'as-user-extra': { '*': ['string'] },
-  'auth-provider': { name: 'string', config: { '*': 'string' } },
+const PLUGIN = fields({
+  apiVersion: text,
+  command: text,
+  args: texts,
+  env: listOf(fields({ name: text, value: text })),
+  installHint: text,
+  provideClusterInfo: flag,
+  interactiveMode: text,
+});
+
+const USER = fields({
+  'client-certificate': text,
+  'client-certificate-data': text,
+  'client-key': text,
+  'client-key-data': text,
+  token: text,
+  tokenFile: text,
+  username: text,
+  password: text,
+  as: text,
+  'as-uid': text,
+  'as-groups': texts,
+  'as-user-extra': mapOf(texts),
+  'auth-provider': fields({ name: text, config: mapOf(text) }),
   exec: PLUGIN,
-} as const;
+});
 
-const CONTEXT = { cluster: 'string', user: 'string', namespace: 'string' } as const;
+const CONTEXT = fields({ cluster: text, user: text, namespace: text });
 
-const FILE = {
-  kind: 'string',
-  'current-context': 'string',
-  clusters: [{ name: 'string', cluster: CLUSTER }],
-  users: [{ name: 'string', user: USER }],
-  contexts: [{ name: 'string', context: CONTEXT }],
-} as const;
+const FILE = fields({
+  kind: v.picklist(['Config', ''], 'Config'),
+  'current-context': text,
+  clusters: listOf(fields({ name: text, cluster: CLUSTER })),
+  users: listOf(fields({ name: text, user: USER })),
+  contexts: listOf(fields({ name: text, context: CONTEXT })),
+});
 
-type Shape = 'string' | 'boolean' | 'anything' | readonly [Shape] | { readonly [key: string]: Shape };
-
-type Typed<S> = S extends 'string'
-  ? string
-  : S extends 'boolean'
-    ? boolean
-    : S extends 'anything'
-      ? unknown
-      : S extends readonly [infer Item]
-        ? readonly Typed<Item>[]
-        : S extends { readonly '*': infer Value }
-          ? Readonly<Record<string, Typed<Value>>>
-          : { readonly [Key in keyof S]?: Typed<S[Key]> };
-
-export type ClusterEntry = Typed<typeof CLUSTER>;
-export type PluginEntry = Typed<typeof PLUGIN>;
-export type UserEntry = Typed<typeof USER>;
-export type ContextEntry = Typed<typeof CONTEXT>;
-export type KubeconfigFile = Typed<typeof FILE>;
+export type ClusterEntry = v.InferOutput<typeof CLUSTER>;
+export type PluginEntry = v.InferOutput<typeof PLUGIN>;
+export type UserEntry = v.InferOutput<typeof USER>;
+export type ContextEntry = v.InferOutput<typeof CONTEXT>;
+export type KubeconfigFile = v.InferOutput<typeof FILE>;
 
 /** Keeps the known fields that are not null. Throws at one of the wrong type, naming its place but never its value. */
 export function toKubeconfigFile(document: unknown): KubeconfigFile {
-  return conform(document, FILE, '') as KubeconfigFile;
-}
-
-function conform(value: unknown, shape: Shape, place: string): unknown {
-  const refuse = (expected: string): never => {
-    throw new Error(`${place.slice(1) || 'its content'} must be ${expected}`);
-  };
-  if (shape === 'anything') return value;
-  if (shape === 'string') return typeof (value ?? '') === 'string' ? (value ?? '') : refuse('a string');
-  if (shape === 'boolean') return typeof value === 'boolean' ? value : refuse('true or false');
-  if (!isRecord(shape)) {
-    const items = value ?? [];
-    if (!Array.isArray(items)) return refuse('a list');
-    return items.map((item, index) => conform(item, shape[0], `${place}[${index}]`));
-  }
-  const fields = value ?? {};
-  if (!isRecord(fields)) return refuse('a mapping');
-  const shapes = new Map(Object.entries<Shape>(shape));
-  return Object.fromEntries(
-    Object.entries(fields).flatMap(([key, field]) => {
-      const fieldShape = shapes.get(key) ?? shapes.get('*');
-      return fieldShape && field !== null ? [[key, conform(field, fieldShape, `${place}.${key}`)]] : [];
-    }),
-  );
+  const withoutNulls: unknown = JSON.parse(JSON.stringify(document ?? {}, (_, value: unknown) => value ?? undefined));
+  const result = v.safeParse(FILE, withoutNulls);
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const place = v.getDotPath(issue)?.replace(/\.(\d+)/g, '[$1]');
+  throw new Error(`its ${place ?? 'content'} must be ${issue.message}`);
 }

@@ -1,4 +1,5 @@
 import { delimiter, dirname, resolve, sep } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { boolYaml11Tag, CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { inKubeDirectory, readIfPresent, readRequired } from './files.ts';
@@ -44,9 +45,11 @@ export function loadKubeconfig(explicitFile: string | undefined, env: NodeJS.Pro
 
 function parse(content: Buffer, file: string): KubeconfigFile {
   try {
-    const [document] = loadAll(decode(content), { schema: CORE_SCHEMA.withTags(boolYaml11Tag, mergeTag), json: true });
+    const [document] = loadAll(legacyHookDecode(content), {
+      schema: CORE_SCHEMA.withTags(boolYaml11Tag, mergeTag),
+      json: true,
+    });
     const config = toKubeconfigFile(document);
-    if (config.kind && config.kind !== 'Config') throw new Error('its kind must be Config');
     for (const section of ['clusters', 'users', 'contexts'] as const) {
       const names = (config[section] ?? []).map(({ name = '' }) => name);
       const repeated = names.find((name, index) => names.indexOf(name) < index);
@@ -59,13 +62,6 @@ function parse(content: Buffer, file: string): KubeconfigFile {
       error instanceof YAMLException ? `invalid YAML at line ${(error.mark?.line ?? 0) + 1}` : messageOf(error);
     throw new UserError(`cannot use the kubeconfig ${file}: ${cause}`);
   }
-}
-
-/** PowerShell's `>` writes UTF-16, which kubectl reads. */
-function decode(content: Buffer): string {
-  if (content[0] === 0xff && content[1] === 0xfe) return content.toString('utf16le', 2);
-  if (content[0] === 0xfe && content[1] === 0xff) return content.swap16().toString('utf16le', 2);
-  return content.toString();
 }
 
 function withClusterPaths(cluster: ClusterEntry, directory: string): ClusterEntry {

@@ -10,12 +10,6 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> 
   });
 }
 
-export function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
-  let timer: NodeJS.Timeout;
-  const passed = new Promise<void>((resolve) => (timer = setTimeout(resolve, milliseconds)));
-  return abortable(passed, signal).finally(() => clearTimeout(timer));
-}
-
 /** A signal of its own that also fires when any of its parents does, until it is released. */
 export class Scope extends AbortController {
   readonly #parents: readonly AbortSignal[];

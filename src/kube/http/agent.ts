@@ -1,9 +1,10 @@
-import { once } from 'node:events';
-import { Agent, request, STATUS_CODES, type IncomingMessage } from 'node:http';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
+import { Agent, STATUS_CODES, type ClientRequest } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
-import { hostOf, portOf, urlAuthorization } from './address.ts';
-import { secureSettings, startTls, type TlsSettings } from './tls.ts';
+import tls from 'node:tls';
+import { hostOf, portOf } from './address.ts';
+import { secureSettings, tlsOptions, type TlsSettings } from './tls.ts';
 
 /** Shorter than the idle limit of common load balancers. */
 const KEEP_ALIVE_PROBE = 30_000;
@@ -20,14 +21,21 @@ export class ServerAgent extends Agent {
   readonly #route: Route;
   readonly #tls: TlsSettings | undefined;
   readonly #env: NodeJS.ProcessEnv;
-  /** Those too that are still connecting, or were upgraded, which `Agent` does not know of. */
-  readonly #sockets = new Set<Socket>();
+  /** Also ends the sockets that are still connecting, or were upgraded, which `Agent` does not know of. */
+  readonly #closed = new AbortController();
+  readonly #socketOptions = {
+    signal: this.#closed.signal,
+    noDelay: true,
+    keepAlive: true,
+    keepAliveInitialDelay: KEEP_ALIVE_PROBE,
+  };
 
-  constructor(route: Route, tls: TlsSettings | undefined, env: NodeJS.ProcessEnv) {
+  constructor(route: Route, settings: TlsSettings | undefined, env: NodeJS.ProcessEnv) {
     super({ keepAlive: true, keepAliveMsecs: KEEP_ALIVE_PROBE });
     this.#route = route;
-    this.#tls = tls;
+    this.#tls = settings;
     this.#env = env;
+    setMaxListeners(0, this.#closed.signal);
   }
 
   createConnection(_options: unknown, callback?: (error: Error | null, socket: Socket) => void): undefined {
@@ -36,63 +44,63 @@ export class ServerAgent extends Agent {
   }
 
   destroy(): void {
-    for (const socket of this.#sockets) socket.destroy(new Error('the connection was closed'));
+    this.#closed.abort();
     super.destroy();
   }
 
   async #dial(): Promise<Socket> {
     const { server, proxy, forwarded } = this.#route;
-    const hop = proxy ?? server;
-    const address = { host: hostOf(hop), port: portOf(hop) };
-    let socket = this.#track(
-      connect({ ...address, noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_PROBE }),
-    );
-    await once(socket, 'connect');
-    // Go meets a proxy with the same TLS settings as the server.
-    if (proxy?.protocol === 'https:') {
-      socket = await this.#secure(socket, proxy, this.#tls ?? secureSettings({}, this.#env));
-    }
-    if (proxy && !forwarded) await (isSocks(proxy) ? socksTunnel : httpTunnel)(socket, proxy, server);
-    return this.#tls ? this.#secure(socket, server, this.#tls) : socket;
-  }
-
-  async #secure(socket: Socket, peer: URL, settings: TlsSettings): Promise<Socket> {
-    const secured = this.#track(startTls(socket, hostOf(peer), settings));
+    let socket: Socket;
+    if (!proxy || forwarded) socket = await this.#connect(proxy ?? server);
+    else if (isSocks(proxy)) socket = await socksTunnel(await this.#connect(proxy), proxy, server);
+    else socket = await this.#httpTunnel(proxy, server);
+    const peer = proxy && forwarded ? proxy : server;
+    if (peer.protocol !== 'https:') return socket;
+    const secured = guard(tls.connect({ ...this.#tlsOptions(peer), ...this.#socketOptions, socket }));
     await once(secured, 'secureConnect');
     return secured;
   }
 
-  #track(socket: Socket): Socket {
-    this.#sockets.add(socket);
-    // An error reaches whoever uses the socket at the time; between two users it must not end the program.
-    return socket.on('error', () => socket.destroy()).on('close', () => this.#sockets.delete(socket));
+  async #connect(peer: URL): Promise<Socket> {
+    const socket = guard(connect({ ...this.#socketOptions, host: hostOf(peer), port: portOf(peer) }));
+    await once(socket, 'connect');
+    return socket;
   }
+
+  async #httpTunnel(proxy: URL, server: URL): Promise<Socket> {
+    const { HttpsProxyAgent } = await import('https-proxy-agent');
+    const secure = proxy.protocol === 'https:' && this.#tlsOptions(proxy);
+    const agent = new HttpsProxyAgent<string>(proxy, { ...secure, ...this.#socketOptions });
+    // Left to itself, the library hands a refusal on as if it were the server's answer.
+    let status = 0;
+    const request = new EventEmitter().on(
+      'proxyConnect',
+      (answer: { statusCode: number }) => (status = answer.statusCode),
+    );
+    const destination = { host: hostOf(server), port: portOf(server), secureEndpoint: false } as const;
+    const socket = guard(await agent.connect(request as ClientRequest, destination));
+    if (status !== 200) throw new Error(`the proxy answered ${status} ${STATUS_CODES[status] ?? ''}`);
+    request.emit('socket', socket);
+    return socket;
+  }
+
+  /** Go meets a proxy with the same TLS settings as the server. */
+  #tlsOptions(peer: URL): tls.ConnectionOptions {
+    return tlsOptions(hostOf(peer), this.#tls ?? secureSettings({}, this.#env));
+  }
+}
+
+/** An error reaches whoever uses the socket at the time; between two users it must not end the program. */
+function guard(socket: Socket): Socket {
+  return socket.on('error', () => socket.destroy());
 }
 
 export function isSocks(proxy: URL): boolean {
   return proxy.protocol.startsWith('socks');
 }
 
-async function httpTunnel(socket: Socket, proxy: URL, server: URL): Promise<void> {
-  const destination = `${server.hostname}:${portOf(server)}`;
-  const authorization = urlAuthorization(proxy);
-  const tunnel = request({
-    createConnection: () => socket,
-    method: 'CONNECT',
-    path: destination,
-    headers: {
-      Host: destination,
-      Connection: 'keep-alive',
-      ...(authorization && { 'Proxy-Authorization': authorization }),
-    },
-  });
-  const [{ statusCode = 0 }] = (await once(tunnel.end(), 'connect')) as [IncomingMessage];
-  if (statusCode === 200) return;
-  socket.destroy();
-  throw new Error(`the proxy answered ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`);
-}
-
-async function socksTunnel(socket: Socket, proxy: URL, server: URL): Promise<void> {
+/** socks-proxy-agent wraps this library, but keeps its socket to itself, so that a silent proxy could not be left. */
+async function socksTunnel(socket: Socket, proxy: URL, server: URL): Promise<Socket> {
   const { SocksClient } = await import('socks');
   await SocksClient.createConnection({
     existing_socket: socket,
@@ -106,4 +114,5 @@ async function socksTunnel(socket: Socket, proxy: URL, server: URL): Promise<voi
       password: unescape(proxy.password),
     },
   });
+  return socket;
 }

@@ -4,7 +4,6 @@ import { UserError } from '../../shared/errors.ts';
 
 /** Below the longest string that V8 can hold. */
 const BODY_LIMIT = 500 * 2 ** 20;
-const LINE_LIMIT = 32 * 2 ** 20;
 const SMALLEST_CHUNK = 1024;
 
 /** The whole body, decompressed. `onData` is called at each sign of life. */
@@ -22,16 +21,4 @@ export async function readBody(response: IncomingMessage, onData: () => void): P
   // A gzip stream ends with its inflated size. One chunk of that size spares a copy.
   const chunkSize = Math.min(body.readUInt32LE(size - 4), BODY_LIMIT) + SMALLEST_CHUNK;
   return gunzipSync(body, { chunkSize, maxOutputLength: BODY_LIMIT });
-}
-
-export async function* readLines(response: IncomingMessage): AsyncGenerator<string> {
-  let unfinished = '';
-  for await (const text of response.setEncoding('utf8') as AsyncIterable<string>) {
-    const lines = text.split('\n');
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? '';
-    if (unfinished.length > LINE_LIMIT) throw new UserError('the server sent a line of more than 32 MiB');
-    yield* lines;
-  }
-  if (unfinished) yield unfinished;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { isIP, type Socket } from 'node:net';
+import { isIP } from 'node:net';
 import tls from 'node:tls';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { readRequired } from '../config/files.ts';
@@ -41,14 +41,13 @@ function systemRoots(env: NodeJS.ProcessEnv): (string | Buffer)[] {
   return process.platform === 'linux' && system.length > 0 ? system : [...system, ...tls.rootCertificates];
 }
 
-export function startTls(socket: Socket, host: string, settings: TlsSettings): tls.TLSSocket {
+export function tlsOptions(host: string, settings: TlsSettings): tls.ConnectionOptions {
   const name = settings.serverName || host;
-  return tls.connect({
-    socket,
+  return {
     host: name,
     servername: isIP(name) ? undefined : name,
     secureContext: settings.secureContext,
     rejectUnauthorized: settings.verify,
     checkServerIdentity: (_, certificate) => tls.checkServerIdentity(name, certificate),
-  });
+  };
 }

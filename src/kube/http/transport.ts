@@ -1,10 +1,11 @@
+import timers from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { UserError } from '../../shared/errors.ts';
-import { abortable, Scope, sleep } from './abort.ts';
+import { abortable, Scope } from './abort.ts';
 import type { Route } from './agent.ts';
 import { isApiError } from '../client.ts';
 import type { Credentials } from '../auth/credentials.ts';
 import { NetworkError, refusal } from './failures.ts';
-import { Gate } from './gate.ts';
 import { Retries } from './retry.ts';
 import type { Call, Wire } from './wire.ts';
 
@@ -15,9 +16,11 @@ const PARALLEL_READS = 32;
 export class Transport {
   readonly #wire: Wire;
   readonly #credentials: Credentials;
-  readonly #gate = new Gate(PARALLEL_READS);
+  readonly #inTurn = pLimit(PARALLEL_READS);
   readonly #closed = new AbortController();
   #answers = 0;
+  /** The last failure that showed the server to be down. */
+  #outage: Error | undefined;
 
   constructor(wire: Wire, credentials: Credentials) {
     this.#wire = wire;
@@ -42,7 +45,9 @@ export class Transport {
     const scope = this.scope(signal);
     try {
       if (call.method !== 'GET' || call.streamed) return await this.#persist(call, scope.signal);
-      return await this.#gate.run(() => this.#read(call, scope.signal), scope.signal);
+      const earlierOutage = this.#outage;
+      const read = this.#inTurn(() => this.#read(call, scope.signal, earlierOutage));
+      return await abortable(read, scope.signal);
     } finally {
       scope.release();
     }
@@ -54,14 +59,15 @@ export class Transport {
     this.#wire.close();
   }
 
-  async #read<T>(call: Call<T>, signal: AbortSignal): Promise<T> {
+  async #read<T>(call: Call<T>, signal: AbortSignal, earlierOutage: Error | undefined): Promise<T> {
+    if (this.#outage !== earlierOutage) throw this.#outage;
     const answersBefore = this.#answers;
     try {
       return await this.#persist(call, signal);
     } catch (error) {
       // The server has served nobody meanwhile. Those in the queue would each wait as long to learn the same.
       const serverIsDown = error instanceof NetworkError || isApiError(error, 429);
-      if (serverIsDown && this.#answers === answersBefore) this.#gate.refuseWaiting(error);
+      if (serverIsDown && this.#answers === answersBefore) this.#outage = error;
       throw error;
     }
   }
@@ -97,4 +103,9 @@ export class Transport {
       await sleep(pause, signal);
     }
   }
+}
+
+/** Ends early when the signal fires, which the next attempt then reports. */
+function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return timers.setTimeout(milliseconds, undefined, { signal }).catch(() => {});
 }

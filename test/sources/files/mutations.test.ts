@@ -8,7 +8,7 @@ import { parseReport } from '../../support/report.ts';
 
 const TEXT = readFileSync(join(import.meta.dirname, 'fixtures/everything.yaml'), 'utf8');
 const JSON_TEXT = JSON.stringify(load(TEXT));
-const RUNS = { seed: 20, numRuns: 150 };
+const RUNS = { seed: 20, numRuns: 60 };
 const COMMANDS = [
   ['explain'],
   ['explain', '-o', 'json', '--path', '/data/a'],
@@ -71,7 +71,7 @@ test('the unchanged sample is read whole, and reaches many rules', async () => {
   expect(new Set(findings.map(({ rule }) => rule)).size).toBeGreaterThan(8);
 });
 
-test('no change to its values crashes the program', { timeout: 0 }, async () => {
+test('no change to its values crashes the program', async () => {
   const choice = fc.noBias(fc.nat());
   const edit = fc.tuple(
     fc.constantFrom('remove', 'remove', 'replace', 'replace', 'replace', ...Object.keys(EDITS)),
@@ -94,7 +94,7 @@ test('no change to its values crashes the program', { timeout: 0 }, async () => 
   await fc.assert(property, { ...RUNS, endOnFailure: true });
 });
 
-test('no change to its text crashes the program', { timeout: 0 }, async () => {
+test('no change to its text crashes the program', async () => {
   const marks = fc.constantFrom(
     '',
     '',

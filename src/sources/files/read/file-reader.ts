@@ -1,6 +1,6 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { FieldPath, Location } from '../../../declared/field.ts';
 import type { ParsedDocument, Span } from './document.ts';
-import { decodeText } from './encoding.ts';
 import type { InputFile } from './inputs.ts';
 import { isObject, type JsonObject, type JsonValue } from './json-value.ts';
 import { MAX_OBJECTS_IN_FILE, MAX_REFUSALS_IN_FILE } from './limits.ts';
@@ -27,7 +27,7 @@ export class FileReader {
   readonly #discovered: boolean;
 
   constructor({ file, bytes, discovered }: InputFile) {
-    this.#source = new SourceFile(file, decodeText(bytes));
+    this.#source = new SourceFile(file, legacyHookDecode(bytes).replace(/\r\n?/g, '\n'));
     this.#discovered = discovered;
   }
 

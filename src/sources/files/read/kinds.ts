@@ -37,6 +37,9 @@ export const BUILT_IN_KINDS: readonly (readonly [kind: string, BuiltInKind])[] =
   ['ServiceAccount', { groups: CORE, model: 'V1ServiceAccount' }],
   ['CSIDriver', { groups: ['storage.k8s.io'], model: 'V1CSIDriver' }],
   ['StorageClass', { groups: ['storage.k8s.io'], model: 'V1StorageClass' }],
+  ['VolumeAttachment', { groups: ['storage.k8s.io'], model: 'V1VolumeAttachment' }],
+  ['CSINode', { groups: ['storage.k8s.io'], model: 'V1CSINode' }],
+  ['ResourceQuota', { groups: CORE, model: 'V1ResourceQuota' }],
   ['RuntimeClass', { groups: ['node.k8s.io'], model: 'V1RuntimeClass' }],
   ['PodPreset', { groups: ['settings.k8s.io'], model: 'PodPreset' }],
 ];

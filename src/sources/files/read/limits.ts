@@ -11,3 +11,4 @@ export const MAX_REFUSALS_IN_FILE = 20;
 export const MAX_SHOWN_LINE_LENGTH = 4096;
 
 export const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
+export const TOO_LARGE = `one object is larger than ${MAX_OBJECT_LENGTH / MIB} MiB`;

@@ -1,9 +1,8 @@
 import type { Document, Span } from './document.ts';
 import { orFault, SyntaxFault } from './fault.ts';
 import { isObject, type JsonValue } from './json-value.ts';
-import { MAX_DEPTH, MAX_OBJECT_LENGTH, MAX_OBJECTS_IN_FILE, TOO_DEEP } from './limits.ts';
+import { MAX_DEPTH, MAX_OBJECT_LENGTH, MAX_OBJECTS_IN_FILE, TOO_DEEP, TOO_LARGE } from './limits.ts';
 import { yamlDocuments } from '../yaml/stream.ts';
-import { TOO_LARGE } from '../yaml/parse.ts';
 
 /** Like kubectl: JSON objects one after another, and YAML from where the text stops being that, if it stops early. */
 export function* documentsOf(text: string): Generator<Document, void, undefined> {

@@ -10,8 +10,8 @@ const read = (...objects) => readText(objects.map((object) => JSON.stringify(obj
 const names = ({ manifests }) => manifests.map(({ object }) => `${object.kind}/${object.metadata.name}`);
 
 describe('types', () => {
-  test('the table is up to date: run `npx tsx scripts/manifest-models.ts`', async () => {
-    expect(models).toEqual(await deriveModels());
+  test('the table is up to date: run `npx tsx scripts/manifest-models.ts`', () => {
+    expect(models).toEqual(deriveModels());
   });
 
   test.each(WRONG_TYPES)('a wrong type is refused (%#)', async (yaml, line, message) => {

@@ -117,6 +117,10 @@ export const WRONG_TYPES: [yaml: string, line: number, message: string][] = [
   [object('PersistentVolumeClaim', 'spec: {accessModes: ReadWriteOnce}'), 4, 'accessModes must be a list'],
   [object('ServiceAccount', 'automountServiceAccountToken: "no"'), 4, 'automountServiceAccountToken'],
   [object('CSIDriver', 'spec: {fsGroupPolicy: 1}', 'storage.k8s.io/v1'), 4, 'fsGroupPolicy'],
+  [object('StorageClass', 'allowVolumeExpansion: "yes"', 'storage.k8s.io/v1'), 4, 'allowVolumeExpansion'],
+  [object('VolumeAttachment', 'spec: {nodeName: 1}', 'storage.k8s.io/v1'), 4, 'nodeName'],
+  [object('CSINode', 'spec: {drivers: [{allocatable: {count: many}}]}', 'storage.k8s.io/v1'), 4, 'count'],
+  [object('ResourceQuota', 'spec: {hard: {pods: 10, requests.storage: 1GB}}'), 4, 'storage"] must be a quantity'],
   [object('RuntimeClass', 'handler: [a]', 'node.k8s.io/v1'), 4, 'handler'],
   [object('ControllerRevision', 'revision: one', 'apps/v1'), 4, 'revision'],
 ];

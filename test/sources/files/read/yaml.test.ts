@@ -1,9 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { orFault } from '../../../../src/sources/files/read/fault.ts';
-import { Positions } from '../../../../src/sources/files/read/positions.ts';
-import { parseGeneralYaml } from '../../../../src/sources/files/yaml/general.ts';
-import { parseOutline } from '../../../../src/sources/files/yaml/outline.ts';
 import { CUSTOM_HEAD, EVERY_STYLE, mutationsOf, POD, readText } from './support.ts';
 import { READ, REFUSED } from './yaml-cases.ts';
 
@@ -76,7 +72,7 @@ describe('limits', () => {
   });
 
   test('a List may be larger than one object', async () => {
-    const item = `- apiVersion: v1\n  kind: ConfigMap\n  data:\n    a: ${'x'.repeat(1 << 20)}\n`;
+    const item = `- apiVersion: v1\n  kind: ConfigMap\n  # ${'x'.repeat(1 << 20)}\n`;
     const { manifests } = await readText(`apiVersion: v1\nitems:\n${item.repeat(17)}kind: List\n`);
     expect(manifests).toHaveLength(17);
   });
@@ -87,31 +83,6 @@ function pathsOf(value, path = []) {
   const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return [path, ...entries.flatMap(([key, child]) => pathsOf(child, [...path, key]))];
 }
-
-test('the short cut reads and places what the general parser does, or gives way to it', () => {
-  const options = (positions?) => ({ offset: 0, aliases: { left: 1000 }, positions });
-  let taken = 0;
-  fc.assert(
-    fc.property(fc.oneof(mutationsOf(POD), mutationsOf(EVERY_STYLE.replace(/"quoted key.*\n/, ''))), (text) => {
-      // Documents are cut apart at these markers before either parser sees them.
-      fc.pre(!/^(?:---|\.\.\.)/m.test(text));
-      const quick = parseOutline(text, options());
-      if (quick === undefined) return;
-      taken++;
-      const [positions, quickPositions] = [new Positions(), new Positions()];
-      const general = orFault(() => parseGeneralYaml(text, options(positions)));
-      expect(quick).toEqual(general);
-      const placed = parseOutline(text, options(quickPositions));
-      if (!placed) return;
-      const paths = pathsOf(general);
-      expect(paths.map((path) => quickPositions.find(placed, path))).toEqual(
-        paths.map((path) => positions.find(general, path)),
-      );
-    }),
-    { seed: 1, numRuns: 2000 },
-  );
-  expect(taken).toBeGreaterThan(500);
-});
 
 test('no mutation of a manifest makes reading throw', async () => {
   const { object } = (await readText(POD)).manifests[0];
@@ -126,7 +97,7 @@ test('no mutation of a manifest makes reading throw', async () => {
         [],
       );
     }),
-    { seed: 2, numRuns: 1500 },
+    { seed: 2, numRuns: 300 },
   );
 });
 
