@@ -8,6 +8,7 @@ export default defineConfig({
     env: { KUBECONFIG: '/nonexistent/kubeconfig', KUBERNETES_SERVICE_HOST: '' },
     // Loading the source again for each file would take longer than the tests do.
     isolate: false,
+    setupFiles: ['test/rules/support/setup.ts'],
     testTimeout: 30_000,
   },
 });

@@ -1,9 +1,10 @@
-import { rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 import { UserError } from '../src/shared/errors.ts';
 import { renewConsoleBlocks } from './docs/console-blocks.ts';
 import { runWithoutCluster } from './docs/offline-run.ts';
 import { readPages } from './docs/pages.ts';
+import { allGrants, roleFiles, withRoleTable } from './docs/roles.ts';
 import { rulePages, RULES_FOLDER } from './docs/rule-pages.ts';
 import { writeAtomically } from './tools/files.ts';
 import { PROJECT_DIR, runScript } from './tools/script.ts';
@@ -12,9 +13,15 @@ await runScript(async () => {
   const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
   process.chdir(PROJECT_DIR);
   const present = await readPages();
+  const grants = await allGrants();
   const wanted = rulePages();
   for (const [file, text] of present) {
-    if (!file.startsWith(`${RULES_FOLDER}/`)) wanted.set(file, await renewConsoleBlocks(file, text, runWithoutCluster));
+    if (!file.startsWith(`${RULES_FOLDER}/`))
+      wanted.set(file, await renewConsoleBlocks(file, withRoleTable(text, grants), runWithoutCluster));
+  }
+  for (const [file, text] of roleFiles(grants)) {
+    wanted.set(file, text);
+    present.set(file, await readFile(file, 'utf8').catch(() => ''));
   }
 
   const files = new Set([...present.keys(), ...wanted.keys()]);

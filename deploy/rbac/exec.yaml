@@ -1,10 +1,13 @@
-# For --probe=exec. It lets its holder run any command in the pods of the namespace where it is bound.
+# Made from src/facts by "npm run docs".
+# For --probe=exec.
+# Bind it: In the pods' namespace.
+# Its holder can also: Run any command in those pods.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: kubectl-mounts-exec
 rules:
-  # A WebSocket is opened with a GET. Newer API servers ask for create too.
+  # A WebSocket opens with get; newer servers ask for create too.
   - apiGroups: [""]
     resources: [pods/exec]
     verbs: [get, create]

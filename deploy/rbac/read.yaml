@@ -1,35 +1,52 @@
-# What every level needs, and all that --probe=never does. Bind it in a namespace, or cluster-wide for -A.
+# Made from src/facts by "npm run docs".
+# What every level needs.
+# Bind it: In a namespace, or cluster-wide for -A.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: kubectl-mounts-read
 rules:
+  # The ConfigMaps that pods refer to.
   - apiGroups: [""]
-    resources: [pods, replicationcontrollers]
-    verbs: [get, list]
-  - apiGroups: [apps]
-    resources: [daemonsets, deployments, replicasets, statefulsets]
-    verbs: [get, list]
-  - apiGroups: [batch]
-    resources: [cronjobs, jobs]
-    verbs: [get, list]
-  # The template that a DaemonSet's or a StatefulSet's pod was made from.
-  - apiGroups: [apps]
-    resources: [controllerrevisions]
-    verbs: [get]
-  # What pods refer to.
-  - apiGroups: [""]
-    resources: [configmaps, persistentvolumeclaims, serviceaccounts]
+    resources: [configmaps]
     verbs: [get]
   # Why a pod is stuck.
   - apiGroups: [""]
     resources: [events]
     verbs: [list]
-  # Why a container fails.
-  - apiGroups: [""]
-    resources: [pods/log]
-    verbs: [get]
   # To tell an empty namespace from a missing one.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
+  # The claims that pods refer to.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get]
+  # The pods.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list]
+  # Why a container fails.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  # What pods are made from.
+  - apiGroups: [""]
+    resources: [replicationcontrollers]
+    verbs: [get, list]
+  # Whether a pod will get a token.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [get]
+  # The template that a DaemonSet's or a StatefulSet's pod was made from.
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [get]
+  # What pods are made from.
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get, list]
+  # What pods are made from.
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get, list]

@@ -1,16 +1,17 @@
 import type { KubernetesObject, V1Pod } from '@kubernetes/client-node';
-import { readResource } from '../sources/cluster/resources.ts';
-import { selectTargets } from '../sources/cluster/select-targets.ts';
-import { apiPath, type ApiClient } from '../kube/client.ts';
-import { Facts } from '../facts/store.ts';
 import { GATE_NAMES } from '../declared/gates.ts';
 import { isDebugPod } from '../declared/intake.ts';
 import { containersOf } from '../declared/spec.ts';
 import { WORKLOAD_KIND_NAMES } from '../declared/workload-kinds.ts';
+import { workloads } from '../facts/api/workloads.ts';
+import { readResource } from '../facts/resource.ts';
+import { Facts } from '../facts/store.ts';
+import { apiPath, type ApiClient } from '../kube/client.ts';
 import { RULES } from '../rules/all.ts';
 import type { Cleanup } from '../shared/cleanup.ts';
 import { unique } from '../shared/collections.ts';
 import { printable } from '../shared/text.ts';
+import { selectTargets } from '../sources/cluster/select-targets.ts';
 import { COMMAND_NAMES, flagsOf, isCommandName } from './commands.ts';
 import { Options } from './request.ts';
 import { Session } from './session.ts';
@@ -89,7 +90,7 @@ async function targets(client: ApiClient, words: readonly string[], prefix: stri
   const [, typedKind] = /^([^/]+)\//.exec(prefix) ?? [];
   const kind = WORKLOAD_KIND_NAMES.find((each) => each === kindNamed(typedKind ?? words[0] ?? ''));
   const names = await (kind
-    ? readResource(kind, client.namespace, undefined, (path) => namesAt(client, path))
+    ? readResource(workloads[kind], client.namespace, undefined, (path) => namesAt(client, path))
     : namesAt(client, apiPath('v1', client.namespace, 'pods')));
   return names.map((name) => (typedKind ? `${typedKind}/${name}` : name));
 }

@@ -20,7 +20,8 @@ export async function fixCommand(request: Request, session: Session): Promise<nu
     .flatMap((list) => list.split(','))
     .map(requireRule);
   const copyImage = options.setting('copy-image').value ?? DEFAULTS.image;
-  const { diagnoses, refusals, report } = await run(request, session);
+  const outcome = await run(request, session);
+  const { diagnoses, refusals, report } = outcome;
   session.reportRefusals(refusals);
   if (refusals.length > 0) return EXIT.couldNotRun;
 
@@ -30,10 +31,9 @@ export async function fixCommand(request: Request, session: Session): Promise<nu
   const byWorkload = groupBy(wanted, ({ pod: { shape, workload } }) =>
     shape.planned ? shape : `${shape.namespace}/${workload.label}`,
   );
-  const plans = [...byWorkload.values()].map((own) => ({
-    pod: own[0].pod,
-    plan: planFix(own, { copyImage }),
-  }));
+  const plans = await outcome.settle(() =>
+    [...byWorkload.values()].map((own) => ({ pod: own[0].pod, plan: planFix(own, { copyImage }) })),
+  );
   const patched = plans.filter(({ plan }) => hasPatch(plan));
   if (patched.length > 1) {
     const names = patched.map(({ pod }) => `${shortWorkload(pod.workload.label)} -n ${pod.shape.namespace}`);

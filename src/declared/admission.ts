@@ -1,7 +1,7 @@
-import type { V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import type { V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { isRecord } from '../shared/json.ts';
 import { VOLUMES } from './presets/merge.ts';
-import { containersOf, isTokenVolume, mountKey } from './spec.ts';
+import { containersOf, isTokenVolume, mountKey, type CutSpec } from './spec.ts';
 
 /** One way in which a pod's mounts differ from the spec that it was made from. */
 export interface Difference {
@@ -18,8 +18,8 @@ const MOUNT_FIELDS = ['name', 'readOnly', 'subPath', 'subPathExpr', 'mountPropag
 const REWRITTEN_FIELDS: ReadonlySet<string> = new Set(['resources', 'creationTimestamp']);
 
 /** `generated` names the volumes that a controller adds. The service account token is never a difference. */
-export function differences(written: V1PodSpec, actual: V1PodSpec, generated: readonly string[]): Difference[] {
-  const volumesOf = (spec: V1PodSpec) => new Map((spec.volumes ?? []).map((volume) => [volume.name, volume]));
+export function differences(written: CutSpec, actual: CutSpec, generated: readonly string[]): Difference[] {
+  const volumesOf = (spec: CutSpec) => new Map((spec.volumes ?? []).map((volume) => [volume.name, volume]));
   const [volumesBefore, volumesAfter] = [volumesOf(written), volumesOf(actual)];
   const volumeChanges = new Map<string, Difference>();
   const tokens = new Set<string>();
@@ -51,7 +51,7 @@ export function differences(written: V1PodSpec, actual: V1PodSpec, generated: re
   ];
 }
 
-function mountsOf(spec: V1PodSpec): Map<string, { container: string; mount: V1VolumeMount }> {
+function mountsOf(spec: CutSpec): Map<string, { container: string; mount: V1VolumeMount }> {
   // Ephemeral containers are added by people, long after admission.
   const containers = containersOf(spec).filter(({ type }) => type !== 'ephemeral');
   return new Map(

@@ -1,16 +1,22 @@
 import type { V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { getOrAdd } from '../shared/collections.ts';
-import { BINARY_NAME, MANAGED_BY_LABEL } from '../shared/plugin.ts';
-import { etcdOf } from './programs/etcd.ts';
 import type { Fact } from '../shared/fact.ts';
+import { BINARY_NAME, MANAGED_BY_LABEL } from '../shared/plugin.ts';
+import { claimInfo } from './claim.ts';
 import { controllerOf, IGNORE_ANNOTATION, lastAppliedSpec, secondsOf, type Owner } from './metadata.ts';
-import { reduceObject } from '../facts/objects.ts';
-import { predictPresets, recallPresets, type Presets } from './presets/effect.ts';
 import { Pool } from './pool.ts';
-import { containersOf, cutSpec, isTokenVolume, renameVolume, spelledWritable } from './spec.ts';
+import { predictPresets, recallPresets, type Presets } from './presets/effect.ts';
+import { recognise } from './programs/recognise.ts';
+import { containersOf, cutSpec, isTokenVolume, renameVolume, spelledWritable, type CutSpec } from './spec.ts';
 import { containerState, holdOf, NOT_STARTED, statusesOf, type ContainerState } from './status.ts';
-import { GENERATED_POD_NAME, GENERATED_TOKEN_VOLUME, mapClaimNames } from './subject.ts';
-import type { Origin, Shape, Subject } from './subject.ts';
+import {
+  GENERATED_POD_NAME,
+  GENERATED_TOKEN_VOLUME,
+  mapClaimNames,
+  type Origin,
+  type Shape,
+  type Subject,
+} from './subject.ts';
 import { subPathVariables } from './variables.ts';
 
 /** A pod spec that is only written down. */
@@ -136,10 +142,7 @@ export class Intake {
       ignore: [template.ignore, parts.ignore].filter(Boolean).join(',') || undefined,
       presets: effect,
       claimTemplates:
-        claimTemplates &&
-        Object.fromEntries(
-          claimTemplates.map((c) => [c.metadata?.name ?? '', reduceObject('PersistentVolumeClaim', c)]),
-        ),
+        claimTemplates && Object.fromEntries(claimTemplates.map((c) => [c.metadata?.name ?? '', claimInfo(c)])),
       dryRun: admitted ? { state: 'admitted' } : dryRun,
     };
     const name = owner.kind === 'Pod' ? owner.name : undefined;
@@ -170,9 +173,10 @@ export class Intake {
 function sharedParts({ annotations }: V1ObjectMeta, spec: V1PodSpec): Pick<Shape, 'programs' | 'ignore' | 'injectors'> {
   const programs = containersOf(spec)
     .map(
-      ({ container }) => [container.name, { etcd: etcdOf(container), variables: subPathVariables(container) }] as const,
+      ({ container }) =>
+        [container.name, { program: recognise(container), variables: subPathVariables(container) }] as const,
     )
-    .filter(([, { etcd, variables }]) => etcd ?? variables);
+    .filter(([, { program, variables }]) => program ?? variables);
   const injectors = Object.entries(INJECTOR_MARKS).flatMap(([mark, name]) => (annotations?.[mark] ? name : []));
   return {
     programs: programs.length > 0 ? Object.fromEntries(programs) : undefined,
@@ -188,7 +192,7 @@ function staticOwner({ metadata, spec }: V1Pod): Owner | undefined {
   return { apiVersion: 'v1', kind: 'StaticPod', name: name.endsWith(suffix) ? name.slice(0, -suffix.length) : name };
 }
 
-function withoutGeneratedNames(spec: V1PodSpec, podName: string, tokenVolume: string | undefined): V1PodSpec {
+function withoutGeneratedNames(spec: CutSpec, podName: string, tokenVolume: string | undefined): CutSpec {
   const renamed = tokenVolume ? renameVolume(spec, tokenVolume, GENERATED_TOKEN_VOLUME) : spec;
   return mapClaimNames(renamed, (claim) =>
     claim.endsWith(`-${podName}`) ? `${claim.slice(0, claim.length - podName.length)}${GENERATED_POD_NAME}` : claim,

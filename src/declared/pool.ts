@@ -1,6 +1,5 @@
-import type { V1PodSpec } from '@kubernetes/client-node';
 import { getOrAdd } from '../shared/collections.ts';
-import { mapContainers } from './spec.ts';
+import { mapContainers, type CutSpec } from './spec.ts';
 
 /** A Deployment, its ReplicaSet and its pods say mostly the same, and so do many workloads. This stores it once. */
 export class Pool {
@@ -19,7 +18,7 @@ export class Pool {
     }) as T;
   }
 
-  spec(spec: V1PodSpec): V1PodSpec {
+  spec(spec: CutSpec): CutSpec {
     const list = <T>(items: T[] | undefined): T[] | undefined => this.part(items?.map((item) => this.part(item)));
     const { initContainers, containers } = mapContainers(spec, (container) => ({
       ...container,

@@ -4,8 +4,25 @@ import { isWindowsPath } from '../linux/paths.ts';
 export type ContainerType = 'init' | 'sidecar' | 'regular' | 'ephemeral';
 export type ContainerList = 'initContainers' | 'containers' | 'ephemeralContainers';
 
-export interface ContainerEntry {
-  readonly container: V1Container;
+/** A container as it is kept. Its image, command and environment are not: they are large, and may be secret. */
+export type CutContainer = Pick<
+  V1Container,
+  'name' | 'workingDir' | 'restartPolicy' | 'securityContext' | 'resources' | 'volumeDevices' | 'volumeMounts'
+>;
+
+type PodFields =
+  'volumes' | 'securityContext' | 'serviceAccountName' | 'automountServiceAccountToken' | 'runtimeClassName';
+type HostFields = 'hostPID' | 'hostIPC' | 'hostNetwork' | 'hostUsers' | 'os';
+
+/** The part of a pod spec that bears on mounts. */
+export interface CutSpec<C extends CutContainer = CutContainer> extends Pick<V1PodSpec, PodFields | HostFields> {
+  initContainers?: C[];
+  containers: C[];
+  ephemeralContainers?: C[];
+}
+
+export interface ContainerEntry<C = CutContainer> {
+  readonly container: C;
   readonly type: ContainerType;
   readonly list: ContainerList;
 }
@@ -13,18 +30,21 @@ export interface ContainerEntry {
 const CONTAINER_LISTS: readonly ContainerList[] = ['initContainers', 'containers', 'ephemeralContainers'];
 
 /** Every container of a pod, in the order in which they start. */
-export function containersOf(spec: V1PodSpec): ContainerEntry[] {
+export function containersOf<C extends CutContainer>(spec: CutSpec<C>): ContainerEntry<C>[] {
   return CONTAINER_LISTS.flatMap((list) =>
     (spec[list] ?? []).map((container) => ({ container, list, type: containerType(list, container) })),
   );
 }
 
-function containerType(list: ContainerList, container: V1Container): ContainerType {
+function containerType(list: ContainerList, container: CutContainer): ContainerType {
   if (list === 'initContainers') return container.restartPolicy === 'Always' ? 'sidecar' : 'init';
   return list === 'containers' ? 'regular' : 'ephemeral';
 }
 
-export function mapContainers(spec: V1PodSpec, change: (container: V1Container) => V1Container): V1PodSpec {
+export function mapContainers<C extends CutContainer, D extends CutContainer>(
+  spec: CutSpec<C>,
+  change: (container: C) => D,
+): CutSpec<D> {
   return {
     ...spec,
     initContainers: spec.initContainers?.map(change),
@@ -38,9 +58,9 @@ export function volumeTypeOf(volume: V1Volume): string {
   return Object.keys(volume).find((key) => key !== 'name') ?? 'emptyDir';
 }
 
-/** The part of a spec that bears on mounts, in the same order. Names that a file left out become empty. */
-export function cutSpec(spec: V1PodSpec): V1PodSpec {
-  const { initContainers, containers, ephemeralContainers } = mapContainers(spec, (container) => ({
+/** Keeps the order of lists. Names that a file left out become empty. */
+export function cutSpec(spec: V1PodSpec): CutSpec {
+  const { initContainers, containers, ephemeralContainers } = mapContainers(spec, (container): CutContainer => ({
     name: container.name ?? '',
     workingDir: container.workingDir,
     restartPolicy: container.restartPolicy,
@@ -80,7 +100,7 @@ function asksForWindows(spec: V1PodSpec): boolean {
   );
 }
 
-export function renameVolume(spec: V1PodSpec, from: string, to: string): V1PodSpec {
+export function renameVolume(spec: CutSpec, from: string, to: string): CutSpec {
   const rename = <T extends { name: string }>(item: T): T => (item.name === from ? { ...item, name: to } : item);
   return {
     ...mapContainers(spec, (container) => ({ ...container, volumeMounts: container.volumeMounts?.map(rename) })),
@@ -93,7 +113,7 @@ export function mountKey(container: string, mountPath: string): string {
 }
 
 /** The `mountKey` of each mount that says `readOnly: false`. The API server drops that, but it shows intent. */
-export function spelledWritable(spec: V1PodSpec): string[] {
+export function spelledWritable(spec: CutSpec): string[] {
   return containersOf(spec).flatMap(({ container }) =>
     (container.volumeMounts ?? [])
       .filter((mount) => mount.readOnly === false)

@@ -1,11 +1,10 @@
-import type { V1PodSpec } from '@kubernetes/client-node';
-import type { Etcd } from './programs/etcd.ts';
 import type { Unknown } from '../shared/fact.ts';
+import type { ClaimInfo } from './claim.ts';
 import type { FieldPath, Location } from './field.ts';
 import type { Owner } from './metadata.ts';
-import type { ClaimInfo } from '../facts/objects.ts';
 import type { PresetEffect } from './presets/effect.ts';
-import { renameVolume } from './spec.ts';
+import type { ProgramUse } from './programs/recognise.ts';
+import { renameVolume, type CutSpec } from './spec.ts';
 import type { ContainerState, Hold } from './status.ts';
 import type { Variables } from './variables.ts';
 
@@ -34,13 +33,13 @@ export interface Shape {
   /** Whether it is only written down, and no pod yet. */
   readonly planned: boolean;
   /** Cut, and with generated names replaced: read it through `specOf`. */
-  readonly spec: V1PodSpec;
+  readonly spec: CutSpec;
   /** By container, for those that have either. */
-  readonly programs?: Readonly<Record<string, { readonly etcd?: Etcd; readonly variables?: Variables }>>;
+  readonly programs?: Readonly<Record<string, { readonly program?: ProgramUse; readonly variables?: Variables }>>;
   /** The `pod-template-hash` or `controller-revision-hash`. */
   readonly revision?: string;
   /** The spec before admission, where it came with the pod and not from a controller. */
-  readonly written?: V1PodSpec;
+  readonly written?: CutSpec;
   readonly spelledWritable?: readonly string[];
   readonly ignore?: string;
   /** The sidecar injectors that have left their mark on it. */
@@ -67,12 +66,13 @@ export const GENERATED_TOKEN_VOLUME = '<token>';
 export const GENERATED_POD_NAME = '<pod>';
 
 /** The subject's cut spec, with its own names put back. */
-export function specOf({ shape, name = '', tokenVolume }: Subject): V1PodSpec {
+export function specOf(subject: Subject): CutSpec {
+  const { shape, tokenVolume } = subject;
   const spec = tokenVolume ? renameVolume(shape.spec, GENERATED_TOKEN_VOLUME, tokenVolume) : shape.spec;
-  return mapClaimNames(spec, (claim) => claim.replace(GENERATED_POD_NAME, name));
+  return mapClaimNames(spec, (claim) => claim.replace(GENERATED_POD_NAME, () => subject.name ?? ''));
 }
 
-export function mapClaimNames(spec: V1PodSpec, change: (claim: string) => string): V1PodSpec {
+export function mapClaimNames(spec: CutSpec, change: (claim: string) => string): CutSpec {
   if (!spec.volumes?.some((volume) => volume.persistentVolumeClaim)) return spec;
   const volumes = spec.volumes.map((volume) => {
     const claim = volume.persistentVolumeClaim;
@@ -90,4 +90,16 @@ export function isFailing(subject: Subject): boolean {
 /** The kubelet files a static pod's directory and events under its own UID, and not under its mirror's. */
 export function uidOnNode({ staticUid, uid }: Subject): string | undefined {
   return staticUid ?? uid;
+}
+
+export function claimNamesOf({ shape, name = '' }: Subject): string[] {
+  return (shape.spec.volumes ?? []).flatMap(({ name: volume, persistentVolumeClaim, ephemeral }) => {
+    if (ephemeral) return `${name}-${volume}`;
+    return persistentVolumeClaim?.claimName.replace(GENERATED_POD_NAME, name) ?? [];
+  });
+}
+
+/** Orders the replicas of a workload. */
+export function rankOf({ name = '', node = '' }: Subject): string {
+  return name || node;
 }

@@ -1,14 +1,14 @@
 import type {
   V1DaemonSetStatus,
   V1DeploymentStatus,
+  V1DeploymentStrategy,
   V1JobStatus,
   V1ObjectMeta,
   V1PersistentVolumeClaim,
-  V1PodSpec,
   V1PodTemplateSpec,
 } from '@kubernetes/client-node';
 import { controllerOf, IGNORE_ANNOTATION, LAST_APPLIED, lastAppliedSpec, type Owner } from './metadata.ts';
-import { cutSpec, spelledWritable } from './spec.ts';
+import { cutSpec, spelledWritable, type CutSpec } from './spec.ts';
 import { WORKLOAD_KINDS, type WorkloadKind } from './workload-kinds.ts';
 
 /** What the built-in workloads have between them. */
@@ -16,6 +16,7 @@ export interface WorkloadObject {
   readonly metadata?: V1ObjectMeta;
   readonly spec?: {
     readonly replicas?: number;
+    readonly strategy?: V1DeploymentStrategy;
     readonly suspend?: boolean;
     readonly selector?: object;
     readonly template?: V1PodTemplateSpec;
@@ -28,11 +29,18 @@ export interface WorkloadObject {
   };
 }
 
+/** The fields of a workload's own spec that bear on its volumes. */
+export interface WorkloadSettings {
+  readonly replicas?: number;
+  readonly strategy?: V1DeploymentStrategy;
+}
+
 export interface WorkloadInfo {
+  readonly settings: WorkloadSettings;
   readonly uid?: string;
   readonly owner?: Owner;
   /** Cut, with a StatefulSet's claim templates left out. */
-  readonly template?: V1PodSpec;
+  readonly template?: CutSpec;
   readonly claimTemplates?: readonly string[];
   /** Whether its template may have been changed under its pods, with no revision to show it. */
   readonly edited: boolean;
@@ -70,6 +78,7 @@ export function workloadInfo(kind: WorkloadKind, workload: WorkloadObject): Work
     : undefined;
   const writable = applied && spelledWritable(applied);
   return {
+    settings: { replicas: spec?.replicas, strategy: spec?.strategy },
     uid: metadata?.uid,
     owner,
     template: template && cutSpec(template),

@@ -1,3 +1,5 @@
+import type { Owner } from './metadata.ts';
+
 export interface WorkloadKindInfo {
   readonly apiVersion: string;
   readonly resource: string;
@@ -43,4 +45,15 @@ export function workloadKindOf({
   return Object.hasOwn(KINDS, kind) && /^(v1$|(apps|batch|extensions)\/)/.test(apiVersion)
     ? (kind as WorkloadKind)
     : undefined;
+}
+
+/** Only these two are mere parts of their owners. A StatefulSet under an operator is still the workload. */
+export function isPartOf(kind: string, owner: Owner): boolean {
+  return kind === 'ReplicaSet' || (kind === 'Job' && owner.kind === 'CronJob');
+}
+
+/** A Deployment names each ReplicaSet after itself and the hash that it labels the pods with. */
+export function deploymentByName({ owner, revision }: { owner: Owner; revision?: string }): Owner | undefined {
+  if (owner.kind !== 'ReplicaSet' || !revision || !owner.name.endsWith(`-${revision}`)) return undefined;
+  return { apiVersion: 'apps/v1', kind: 'Deployment', name: owner.name.slice(0, -revision.length - 1) };
 }

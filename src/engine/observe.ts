@@ -1,115 +1,104 @@
-import type { V1Pod } from '@kubernetes/client-node';
-import type { ApiClient } from '../kube/client.ts';
-import type { Unknown } from '../shared/fact.ts';
-import type { NodeQuestion } from '../linux/observation.ts';
-import { runtimeId } from '../model/node/observed.ts';
-import { modelPod, type World } from '../model/pod/pod.ts';
-import { insideQuestion, nodeQuestion } from '../model/node/questions.ts';
+import { containersOf } from '../declared/spec.ts';
+import { NOT_STARTED } from '../declared/status.ts';
 import type { Subject } from '../declared/subject.ts';
-import type { ProbeSettings } from '../sources/probe/settings.ts';
-import { groupBy, unique } from '../shared/collections.ts';
-import { forEachLimited } from '../shared/concurrency.ts';
-import { plural } from '../shared/text.ts';
-import { gather } from './gather.ts';
-import { callsForProbe, chooseNodes, healthyPeerOf, inNeedOfPeer, whyProbeIsOff } from './probe-plan.ts';
-import type { Request, Services } from './request.ts';
+import type { NodeQuestion } from '../linux/observation.ts';
+import { Questions, runtimeId } from '../model/node/questions.ts';
+import { modelPod, type Pod } from '../model/pod/pod.ts';
+import { unique } from '../shared/collections.ts';
+import { chooseNodes, whyProbeIsOff } from './probe-plan.ts';
+import type { Prober, Visit } from './prober.ts';
+import type { Request } from './request.ts';
+import { settle, type Engine, type Group } from './settle.ts';
 import type { Source } from './source.ts';
+import { Watch } from './watch.ts';
 
-const PARALLEL_EXECS = 8;
-
-export interface Observer {
+export interface Observer extends Engine {
   readonly request: Request;
-  readonly services: Services;
   readonly source: Source;
-  readonly world: World;
+  readonly watch: Watch;
+  /** All that the report will want to know of a pod. */
+  readonly look: (pod: Pod) => unknown;
 }
 
-export interface Probes {
-  readonly questions: ReadonlyMap<string, NodeQuestion>;
-  /** Healthy pods from outside the selection, which are observed only to compare with. */
+/** Chooses the nodes, and has the rules put their questions. Returns the pods that will be looked at. */
+export async function planProbes(observer: Observer): Promise<Subject[]> {
+  const { request, source, watch, world, factSource } = observer;
+  const byExec = request.probe.mode === 'exec';
+  if (!source.prober || (!byExec && whyProbeIsOff(request))) return [];
+  const { reasons, peers } = byExec ? runningPods(source.subjects) : await survey(observer);
+  const { nodes, skipped } = await world.facts.settle(factSource, () =>
+    chooseNodes(reasons, peers, world.facts, request),
+  );
+  for (const node of nodes) watch.questions.set(node, new Questions());
+  for (const [node, why] of skipped) watch.nodeAnswers.set(node, why);
+
+  const subjects = unique([...source.subjects, ...peers]).filter((subject) => watch.questionsFor(subject));
+  await settle(subjects, observer, observer.look);
+  for (const questions of watch.questions.values()) questions.close();
+  return subjects;
+}
+
+interface Survey {
+  readonly reasons: readonly Subject[];
+  /** Pods that a rule wants seen for another pod's sake. The user may not have asked about them. */
   readonly peers: readonly Subject[];
 }
 
-/** Decides what to ask of which node, and notes why the other nodes go unobserved. */
-export async function planProbes({ request, services, source, world }: Observer): Promise<Probes> {
-  if (whyProbeIsOff(request)) return { questions: new Map(), peers: [] };
-  const { subjects, factSource } = source;
-  const { facts } = world;
-  const reasons = subjects.filter((subject) => callsForProbe(subject, world, request));
+function runningPods(subjects: readonly Subject[]): Survey {
+  return { reasons: subjects.filter(({ states }) => states.some(({ id }) => id)), peers: [] };
+}
 
-  const failing = inNeedOfPeer(reasons, world);
-  for (const { shape } of failing) facts.get('namespacePods', '', shape.namespace);
-  await factSource.fetch(facts.takeNeeds(), facts);
-  const selected = new Map(subjects.map((subject) => [subject.uid, subject]));
-  const peers = unique(failing.map((subject) => healthyPeerOf(subject, world))).map(
-    (peer) => selected.get(peer.uid) ?? peer,
+/** Runs the rules as if no node were probed, to hear what they would find worth a debug pod. */
+async function survey(observer: Observer): Promise<Survey> {
+  const { request, source, watch, look } = observer;
+  const placed = source.subjects.filter(({ node }) => node !== undefined);
+  const reasons: Group[] = [];
+  const others: Subject[] = [];
+  watch.surveying = true;
+  await settle(
+    placed,
+    observer,
+    (pod) => watch.survey(() => look(pod)),
+    (_, group, wanted) => {
+      if (wanted.delete(group[0]) || request.probe.mode === 'always') reasons.push(group);
+      others.push(...wanted);
+    },
   );
-  // Telling the neighbours' workloads apart asked for owners that nothing else needs.
-  facts.takeNeeds();
-  const outsiders = peers.filter(({ uid }) => !selected.has(uid));
-  await gather(outsiders, world, factSource, services.status);
-
-  const { nodes, skipped } = chooseNodes(reasons, peers, world, request);
-  for (const [name, why] of skipped) facts.set({ kind: 'nodeObservation', name, namespace: '' }, why);
-  const onNode = groupBy([...subjects, ...outsiders], ({ node }) => node);
-  const questionFor = (node: string): NodeQuestion =>
-    nodeQuestion(
-      (onNode.get(node) ?? []).map((subject) => modelPod(subject, world)),
-      request.report.tracedPath,
-    );
-  return { questions: new Map(nodes.map((node) => [node, questionFor(node)])), peers: outsiders };
+  watch.surveying = false;
+  const selected = new Map(others.length > 0 ? placed.map((subject) => [subject.uid, subject]) : []);
+  return { reasons: reasons.flat(), peers: unique(others.map((peer) => selected.get(peer.uid) ?? peer)) };
 }
 
-function settingsOf({ probe, scope }: Request, client: ApiClient): ProbeSettings {
-  return {
-    image: probe.image,
-    timeoutMs: probe.timeoutMs,
-    namespace: probe.namespace ?? scope.namespace ?? client.namespace,
-  };
+export function nodeQuestions({ watch, request }: Observer): Map<string, NodeQuestion> {
+  const asked = request.probe.mode === 'exec' ? [] : [...watch.questions];
+  return new Map(asked.map(([node, questions]) => [node, questions.forDebugPod()]));
 }
 
-export async function debugPodsFor({ questions }: Probes, { request, source: { client } }: Observer): Promise<V1Pod[]> {
-  const { debugPod } = await import('../sources/probe/pod.ts');
-  return client ? [...questions].map(([node, question]) => debugPod(node, question, settingsOf(request, client))) : [];
-}
-
-/** Runs the probes, and adds what they saw to the facts. */
-export async function observe({ questions }: Probes, observer: Observer): Promise<void> {
-  const { request, services, source, world } = observer;
-  if (!source.client) return;
-  if (request.probe.mode === 'exec') return observeFromInside(source.client, observer);
-  if (questions.size === 0) return;
-  const { probeNodes } = await import('../sources/probe/nodes.ts');
-  for (const [name, fact] of await probeNodes(source.client, questions, settingsOf(request, source.client), services)) {
-    world.facts.set({ kind: 'nodeObservation', name, namespace: '' }, fact);
+/** Runs the probes, and gives their answers to the lookout. */
+export async function observe(subjects: readonly Subject[], observer: Observer): Promise<void> {
+  const { request, source, watch, world } = observer;
+  if (!source.prober) return;
+  if (request.probe.mode === 'exec') return observeByExec(source.prober, observer);
+  if (watch.questions.size === 0) return;
+  for (const [node, answer] of await source.prober.probeNodes(nodeQuestions(observer))) {
+    watch.nodeAnswers.set(node, answer);
   }
+  watch.observed = subjects
+    .filter((subject) => watch.observationOf(subject).state === 'known')
+    .map((subject) => modelPod(subject, world));
 }
 
-async function observeFromInside(client: ApiClient, { request, services, source, world }: Observer): Promise<void> {
-  const { observeByExec } = await import('../sources/probe/exec.ts');
-  const { container: only, tracedPath } = request.report;
-  const running = source.subjects.filter(({ states }) => states.some(({ id }) => id));
-  const { skipped } = chooseNodes(running, [], world, request);
-  const containers = running
-    .flatMap((subject) => modelPod(subject, world).containers)
-    .filter(({ name, state }) => state.id && (only ?? name) === name);
-  const visited = containers.filter(({ pod }) => !skipped.has(pod.subject.node ?? ''));
-  if (visited.length > 0)
-    services.status.notice(
-      `Reading inside ${plural(visited.length, 'container')} in context "${client.context}", through exec`,
-    );
-
-  const forbidden = new Map<string, Unknown>();
-  let done = 0;
-  await forEachLimited(containers, PARALLEL_EXECS, async (container) => {
-    const { subject, shape } = container.pod;
-    const target = { namespace: shape.namespace, pod: subject.name ?? '', container: container.name };
-    const fact =
-      skipped.get(subject.node ?? '') ??
-      forbidden.get(shape.namespace) ??
-      (await observeByExec(client, target, insideQuestion(container, tracedPath), request.probe.timeoutMs));
-    if (fact.state === 'unknown' && fact.reason === 'forbidden') forbidden.set(shape.namespace, fact);
-    world.facts.set({ kind: 'containerObservation', name: runtimeId(container) ?? '', namespace: '' }, fact);
-    services.status.progress(`Read ${++done} of ${plural(containers.length, 'container')}`);
-  });
+async function observeByExec(prober: Prober, { request, source, watch }: Observer): Promise<void> {
+  const visits: Visit[] = [];
+  for (const subject of source.subjects) {
+    for (const [index, { container }] of containersOf(subject.shape.spec).entries()) {
+      const id = runtimeId({ state: subject.states[index] ?? NOT_STARTED });
+      if (id === undefined || (request.report.container ?? container.name) !== container.name) continue;
+      const skipped = watch.nodeAnswers.get(subject.node ?? '');
+      const target = { namespace: subject.shape.namespace, pod: subject.name ?? '', container: container.name };
+      if (skipped?.state === 'unknown') watch.containerAnswers.set(id, skipped);
+      else visits.push({ id, target, paths: watch.questionsFor(subject)?.forExec(id) ?? [] });
+    }
+  }
+  for (const [id, answer] of await prober.visit(visits)) watch.containerAnswers.set(id, answer);
 }

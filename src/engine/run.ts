@@ -1,34 +1,62 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import type { Refusal } from '../sources/files/read/manifest.ts';
-import { valueOf } from '../shared/fact.ts';
-import { Facts } from '../facts/store.ts';
 import { GATE_NAMES, settableVersions, stageOf } from '../declared/gates.ts';
-import { Kubelet } from '../model/pod/kubelet.ts';
-import type { World } from '../model/pod/pod.ts';
 import { containersOf } from '../declared/spec.ts';
 import type { Subject } from '../declared/subject.ts';
-import { unique } from '../shared/collections.ts';
+import { nodes } from '../facts/api/node.ts';
+import { selectedPods } from '../facts/api/pods.ts';
+import { Facts } from '../facts/store.ts';
+import { Kubelet } from '../model/pod/kubelet.ts';
+import type { Pod, World } from '../model/pod/pod.ts';
+import { ReportBuilder } from '../report/builder.ts';
+import type { Result } from '../report/report.ts';
+import type { Diagnosis } from '../rules/rule.ts';
+import { groupBy, unique } from '../shared/collections.ts';
 import { UserError } from '../shared/errors.ts';
+import { known, valueOf } from '../shared/fact.ts';
 import type { Status } from '../shared/status.ts';
 import { listOf } from '../shared/text.ts';
-import { evaluate, type Evaluation } from './evaluate.ts';
-import { gather } from './gather.ts';
-import { debugPodsFor, observe, planProbes, type Observer } from './observe.ts';
-import { whyNotProbed, whyProbeIsOff } from './probe-plan.ts';
+import type { Refusal } from '../sources/files/read/manifest.ts';
+import { nodeQuestions, observe, planProbes, type Observer } from './observe.ts';
+import { whyProbeIsOff } from './probe-plan.ts';
 import type { Request, Services } from './request.ts';
+import { settle } from './settle.ts';
 import { openSource } from './source.ts';
+import { Watch } from './watch.ts';
 
-export interface Outcome extends Evaluation {
+export interface Outcome extends Result {
+  /** Kept only where every pod is examined by itself. */
+  readonly diagnoses: readonly Diagnosis[];
   /** The input that could not be read. The report covers the rest. */
   readonly refusals: readonly Refusal[];
+  /** Runs something that reads the pods' models, and fetches what it asks for. */
+  readonly settle: <T>(read: () => T) => Promise<T>;
 }
 
-export async function run(request: Request, services: Services): Promise<Outcome> {
-  const observer = await read(request, services);
-  const probes = await planProbes(observer);
-  await observe(probes, observer);
+/** `open` finds the pods, and says where to learn more. */
+export async function run(request: Request, services: Services, open = openSource): Promise<Outcome> {
+  const { observer, builder } = await prepare(request, services, open);
+  const { source, world } = observer;
+  await observe(await planProbes(observer), observer);
+
   services.status.progress('Checking');
-  return { ...evaluate(observer, probes.peers), refusals: observer.source.refusals };
+  const diagnoses: Diagnosis[] = [];
+  await settle(
+    source.subjects,
+    observer,
+    (pod) => builder.assess(pod),
+    (pod, group, assessment) => {
+      const counted = assessment ? builder.add(pod, group, assessment) : [];
+      if (request.report.detailed) diagnoses.push(...counted);
+    },
+  );
+  noticeIdleGates(source.subjects, world, services.status);
+  for (const notice of builder.notices) services.status.notice(notice);
+  return {
+    ...builder.finish(),
+    diagnoses,
+    refusals: source.refusals,
+    settle: (read) => world.facts.settle(source.factSource, read),
+  };
 }
 
 /** The debug pods that `run` would create. */
@@ -36,26 +64,29 @@ export async function plannedDebugPods(
   request: Request,
   services: Services,
 ): Promise<{ pods: V1Pod[]; refusals: readonly Refusal[] }> {
-  const observer = await read(request, services);
-  return { pods: await debugPodsFor(await planProbes(observer), observer), refusals: observer.source.refusals };
+  const { observer } = await prepare(request, services, openSource);
+  const { prober, refusals } = observer.source;
+  await planProbes(observer);
+  return { pods: (await prober?.debugPods(nodeQuestions(observer))) ?? [], refusals };
 }
 
-async function read(request: Request, services: Services): Promise<Observer> {
+async function prepare(
+  request: Request,
+  services: Services,
+  open: typeof openSource,
+): Promise<{ observer: Observer; builder: ReportBuilder }> {
   const facts = new Facts();
-  const probeOff = whyProbeIsOff(request);
-  const world: World = {
-    facts,
-    assumptions: request.assumptions,
-    observationOf(subject) {
-      const observation = subject.node === undefined ? undefined : facts.peek('nodeObservation', subject.node);
-      return observation && observation.state !== 'absent' ? observation : whyNotProbed(subject, probeOff);
-    },
-  };
-  const source = await openSource(request, services, facts);
+  const source = await open(request, services, facts);
   if (source.refusals.length === 0) requireContainer(request.report.container, source.subjects);
-  await gather(source.subjects, world, source.factSource, services.status);
-  noticeIdleGates(source.subjects, world, services.status);
-  return { request, services, source, world };
+  for (const [namespace, subjects] of groupBy(source.subjects, ({ shape }) => shape.namespace)) {
+    facts.set(selectedPods, { name: '', namespace }, known(subjects));
+  }
+  const watch = new Watch(whyProbeIsOff(request));
+  const world: World = { facts, assumptions: request.assumptions, named: !request.scope.audit, lookout: watch };
+  const builder = new ReportBuilder(request.report, source.gaps);
+  const look = (pod: Pod): unknown => builder.assess(pod);
+  const { factSource } = source;
+  return { observer: { request, source, factSource, status: services.status, world, watch, look }, builder };
 }
 
 function requireContainer(name: string | undefined, subjects: readonly Subject[]): void {
@@ -72,7 +103,9 @@ function requireContainer(name: string | undefined, subjects: readonly Subject[]
 function noticeIdleGates(subjects: readonly Subject[], { facts, assumptions }: World, status: Status): void {
   const flagged = GATE_NAMES.filter((name) => assumptions.gates[name] !== undefined);
   if (flagged.length === 0) return;
-  const kubelets = [...new Set(subjects.map(({ node }) => node))].map((node) => new Kubelet(node, facts, assumptions));
+  const kubelets = [...new Set(subjects.map(({ node }) => node))].map(
+    (name) => new Kubelet(name === undefined ? undefined : facts.get(nodes, name), facts, assumptions),
+  );
   for (const name of flagged) {
     const idle = kubelets.filter(({ versions }) =>
       valueOf(versions)?.every((version) => stageOf(name, version).gate !== 'settable'),

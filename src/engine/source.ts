@@ -1,26 +1,28 @@
-import { fetchPresets } from '../sources/cluster/admission.ts';
-import { ClusterFacts } from '../sources/cluster/facts.ts';
-import { preflight } from '../sources/cluster/preflight.ts';
-import { selectAll } from '../sources/cluster/select-all.ts';
-import { selectTargets } from '../sources/cluster/select-targets.ts';
-import type { ApiClient } from '../kube/client.ts';
-import { FileFacts } from '../sources/files/facts.ts';
-import { presetsIn, selectFromFiles } from '../sources/files/select.ts';
-import type { Refusal } from '../sources/files/read/manifest.ts';
-import { known } from '../shared/fact.ts';
-import type { Facts, FactSource } from '../facts/store.ts';
 import { NEWEST_KUBELET } from '../declared/gates.ts';
 import { Intake } from '../declared/intake.ts';
 import { overlayPresets } from '../declared/presets/effect.ts';
 import type { Selection } from '../declared/selection.ts';
+import { namespacePods } from '../facts/api/pods.ts';
+import type { Facts, FactSource } from '../facts/store.ts';
 import { groupBy, unique } from '../shared/collections.ts';
+import { known } from '../shared/fact.ts';
+import { fetchPresets } from '../sources/cluster/admission.ts';
+import { clusterFacts } from '../sources/cluster/facts.ts';
+import { preflight } from '../sources/cluster/preflight.ts';
+import { selectAll } from '../sources/cluster/select-all.ts';
+import { selectTargets } from '../sources/cluster/select-targets.ts';
+import { fileFacts } from '../sources/files/facts.ts';
+import type { Refusal } from '../sources/files/read/manifest.ts';
+import { presetsIn, selectFromFiles } from '../sources/files/select.ts';
 import { whyProbeIsOff } from './probe-plan.ts';
+import { proberFor, type Prober } from './prober.ts';
 import type { FileOptions, Request, Services } from './request.ts';
 
 /** The pods to examine, and where to learn more. */
 export interface Source extends Selection {
   readonly factSource: FactSource;
-  readonly client?: ApiClient;
+  /** Undefined where there is no cluster to look at. */
+  readonly prober?: Prober;
   readonly refusals: readonly Refusal[];
 }
 
@@ -32,15 +34,16 @@ export async function openSource(request: Request, services: Services, facts: Fa
   const selection = scope.audit
     ? await selectAll(client, scope, { facts, status: services.status, observable })
     : await selectTargets(client, scope, facts);
-  return { ...selection, factSource: new ClusterFacts(client, scope.allNamespaces), client, refusals: [] };
+  return {
+    ...selection,
+    factSource: clusterFacts({ client, whole: scope.allNamespaces }),
+    prober: proberFor(client, request, services),
+    refusals: [],
+  };
 }
 
-async function openFiles(
-  files: FileOptions,
-  { scope, assumptions, probe }: Request,
-  services: Services,
-  facts: Facts,
-): Promise<Source> {
+async function openFiles(files: FileOptions, request: Request, services: Services, facts: Facts): Promise<Source> {
+  const { scope, assumptions, probe } = request;
   const { readManifests } = await import('../sources/files/read/read.ts');
   const { manifests, refusals } = await readManifests(files.inputs, {
     recursive: files.recursive,
@@ -48,7 +51,7 @@ async function openFiles(
   });
   const client = files.live ? await services.connect() : undefined;
   const namespace = scope.namespace ?? client?.namespace ?? 'default';
-  const factSource = new FileFacts(manifests, namespace, client && new ClusterFacts(client, false));
+  const factSource = fileFacts(manifests, namespace, client && clusterFacts({ client, whole: false }));
   const { pods, templates } = selectFromFiles(manifests, scope, namespace, refusals.length > 0);
 
   const given = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);
@@ -61,11 +64,12 @@ async function openFiles(
   const saved = pods.map(({ pod, namespace: space, origin }) => intake.pod(pod, space, origin));
   if (!client && scope.targets.length === 0 && !scope.selector) {
     for (const [space, subjects] of groupBy(saved, ({ shape }) => shape.namespace)) {
-      facts.set({ kind: 'namespacePods', name: '', namespace: space }, known(subjects));
+      facts.set(namespacePods, { name: '', namespace: space }, known(subjects));
     }
   }
   const planned = client
     ? await preflight(client, templates, { facts, presets, everyNode: probe.mode === 'always' })
     : { subjects: templates.map((template) => intake.template(template)), gaps: [] };
-  return { subjects: [...saved, ...planned.subjects], gaps: planned.gaps, factSource, client, refusals };
+  const prober = client && proberFor(client, request, services);
+  return { subjects: [...saved, ...planned.subjects], gaps: planned.gaps, factSource, prober, refusals };
 }

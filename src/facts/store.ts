@@ -1,84 +1,117 @@
-import { getOrAdd } from '../shared/collections.ts';
-import { unknown, type Fact } from '../shared/fact.ts';
-import type { GateValues } from '../declared/gates.ts';
-import type { LoggedError } from '../linux/log.ts';
-import type { EventInfo, ObjectTypes } from './objects.ts';
-import type { ContainerObservation, NodeObservation } from '../linux/observation.ts';
-import type { Subject } from '../declared/subject.ts';
+import { getOrAdd, memoize, unique } from '../shared/collections.ts';
+import { known, unknown, type Fact } from '../shared/fact.ts';
+import type { FactKind, Key } from './kind.ts';
 
-/** Each kind of fact, with what its name is. */
-export interface FactTypes extends ObjectTypes {
-  /** No name. */
-  serverVersion: string;
-  /** No name. Each MutatingAdmissionPolicy, with the text of its mutations. */
-  policies: readonly { readonly name: string; readonly text: string }[];
-  /** A node: the gates that its kubelet reports. */
-  gates: GateValues;
-  /** A ConfigMap, where its keys do not matter. */
-  configMapExists: true;
-  /** An object's UID. */
-  events: readonly EventInfo[];
-  /** No name. The volumes of a namespace that the kubelet has failed to set up or refresh, by their names. */
-  failedVolumes: ReadonlySet<string>;
-  /** `POD/CONTAINER/current` or `POD/CONTAINER/previous`. Absent if the log ends in no such error. */
-  loggedError: LoggedError;
-  /** No name. Every unfinished pod of a namespace. */
-  namespacePods: readonly Subject[];
-  /** A node. Comes from a debug pod. */
-  nodeObservation: NodeObservation;
-  /** A container's id. Comes from inside it. */
-  containerObservation: ContainerObservation;
+const PENDING = unknown('unsupported', 'it has not been read yet');
+
+/** For a reader that would otherwise fall back on something costlier. */
+export function isPending(fact: Fact<unknown> | undefined): boolean {
+  return fact === PENDING;
 }
 
-export type FactKind = keyof FactTypes;
+/** Counts for every store. Attempts are synchronous, so what it gains during one belongs to that one. */
+let misses = 0;
 
-export interface Need<K extends FactKind = FactKind> {
-  readonly kind: K;
-  readonly name: string;
-  /** Empty for what lies in no namespace. */
-  readonly namespace: string;
+/** Like `memoize`, but it forgets a result that rests on a pending read, which the next reader must meet too. */
+export function derive<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key) => {
+    if (results.has(key)) return results.get(key) as V;
+    const before = misses;
+    const result = compute(key);
+    if (misses === before) results.set(key, result);
+    return result;
+  };
 }
 
-const NOT_FETCHED = unknown('unsupported', 'it was not read');
-
-/** What is known so far. Asking for anything else notes it as needed. */
-export class Facts {
-  readonly #facts = new Map<FactKind, Map<string, Fact<unknown>>>();
-  readonly #needs = new Map<string, Need>();
-  #misses = 0;
-
-  get<K extends FactKind>(kind: K, name = '', namespace = ''): Fact<FactTypes[K]> {
-    const fact = this.peek(kind, name, namespace);
-    if (fact) return fact;
-    this.#misses++;
-    this.#needs.set(`${kind}/${namespace}/${name}`, { kind, name, namespace });
-    return NOT_FETCHED;
-  }
-
-  /** Looks without asking. */
-  peek<K extends FactKind>(kind: K, name = '', namespace = ''): Fact<FactTypes[K]> | undefined {
-    return this.#facts.get(kind)?.get(`${namespace}/${name}`) as Fact<FactTypes[K]> | undefined;
-  }
-
-  set<K extends FactKind>({ kind, name, namespace }: Need<K>, fact: Fact<FactTypes[K]>): void {
-    getOrAdd(this.#facts, kind, () => new Map()).set(`${namespace}/${name}`, fact);
-  }
-
-  /** Whether `read` found everything that it asked for. */
-  suffice(read: () => void): boolean {
-    const before = this.#misses;
-    read();
-    return this.#misses === before;
-  }
-
-  takeNeeds(): Need[] {
-    const needs = [...this.#needs.values()].filter(({ kind, name, namespace }) => !this.peek(kind, name, namespace));
-    this.#needs.clear();
-    return needs;
-  }
-}
-
-/** A cluster, files, or files in front of a cluster. It must answer every need. */
+/** A cluster, files, or files in front of a cluster. It gives one answer for each key, in their order. */
 export interface FactSource {
-  fetch(needs: readonly Need[], facts: Facts): Promise<void>;
+  fetch<T>(kind: FactKind<T>, keys: readonly Key[]): Promise<Fact<T>[]>;
+}
+
+type AnyKind = FactKind<unknown>;
+
+/** What is known so far. Reading anything else asks for it, and gives a stand-in until it has been fetched. */
+export class Facts {
+  readonly #known = new Map<AnyKind, Map<string, Fact<unknown>>>();
+  readonly #asked = new Map<AnyKind, Map<string, Key>>();
+  #guarded: [AnyKind, Key][] = [];
+  #attempts = 0;
+
+  get<T>(kind: FactKind<T>, name = '', namespace = ''): Fact<T> {
+    const fact = this.#known.get(kind)?.get(`${namespace}/${name}`);
+    if (fact) return fact as Fact<T>;
+    if (this.#attempts === 0) throw new Error(`a fact about "${namespace}/${name}" was read where nothing fetches it`);
+    misses++;
+    if (kind.guarded) this.#guarded.push([kind, { name, namespace }]);
+    else this.#ask(kind, { name, namespace });
+    return PENDING;
+  }
+
+  set<T>(kind: FactKind<T>, { name, namespace }: Key, fact: Fact<T>): void {
+    getOrAdd(this.#known, kind, () => new Map()).set(`${namespace}/${name}`, fact);
+  }
+
+  /** Runs `read`, whose result counts only if it is `settled`: if it met nothing pending. */
+  attempt<T>(read: () => T): { result: T; settled: boolean } {
+    const before = misses;
+    this.#attempts++;
+    try {
+      const result = read();
+      const isLastInLine = this.#attempts === 1 && misses - before === this.#guarded.length;
+      if (isLastInLine) for (const [kind, key] of this.#guarded) this.#ask(kind, key);
+      return { result, settled: misses === before };
+    } finally {
+      if (--this.#attempts === 0) this.#guarded = [];
+    }
+  }
+
+  get pending(): number {
+    return [...this.#asked.values()].reduce((sum, keys) => sum + keys.size, 0);
+  }
+
+  /** Fetches all that was asked for, the kinds side by side. */
+  async fetch(source: FactSource): Promise<void> {
+    const batches = [...this.#asked].map(([kind, keys]) => ({ kind, keys: [...keys.values()] }));
+    this.#asked.clear();
+    await Promise.all(
+      batches.map(async ({ kind, keys }) => {
+        const answers = await source.fetch(kind, keys);
+        for (const [index, key] of keys.entries()) {
+          const answer = answers[index];
+          if (!answer) throw new Error(`nothing answered the read of "${key.namespace}/${key.name}"`);
+          this.set(kind, key, answer);
+        }
+      }),
+    );
+  }
+
+  /** Repeats `read` until it has all that it asks for. */
+  async settle<T>(source: FactSource, read: () => T): Promise<T> {
+    for (;;) {
+      const { result, settled } = this.attempt(read);
+      if (settled) return result;
+      await this.fetch(source);
+    }
+  }
+
+  #ask(kind: AnyKind, key: Key): void {
+    getOrAdd(this.#asked, kind, () => new Map()).set(`${key.namespace}/${key.name}`, key);
+  }
+}
+
+/** Finds the items of a list fact by key. The index is built once for each list. */
+export function indexOf<T>(
+  list: FactKind<readonly T[]>,
+  keysOf: (item: T) => readonly string[],
+): (facts: Facts, key: string, namespace?: string) => Fact<readonly T[]> {
+  const indexed = memoize((items: readonly T[]) => {
+    const index = new Map<string, T[]>();
+    for (const item of items) for (const key of unique(keysOf(item))) getOrAdd(index, key, () => []).push(item);
+    return index;
+  });
+  return (facts, key, namespace) => {
+    const all = facts.get(list, '', namespace);
+    return all.state === 'known' ? known(indexed(all.value).get(key) ?? []) : all;
+  };
 }

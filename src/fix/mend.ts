@@ -1,31 +1,11 @@
-import { valueOf } from '../shared/fact.ts';
-import type { Mount } from '../model/pod/pod.ts';
 import { containersOf, volumeTypeOf } from '../declared/spec.ts';
+import type { Mount } from '../model/pod/pod.ts';
 import { writtenSpecOf } from '../model/pod/workload.ts';
-import type { Remedy } from '../remedies/remedy.ts';
+import { mountIn, OUTDATED, volumeIn, type Outcome, type Revision } from '../remedies/revision.ts';
+import { targetOf, type Target } from '../remedies/target.ts';
 import type { Diagnosis } from '../rules/rule.ts';
 import { memoize } from '../shared/collections.ts';
-import { requestCopy } from '../remedies/copy.ts';
-import { grantRead, setFsGroup } from '../remedies/access.ts';
-import { setHostPathType } from '../remedies/host-path-type.ts';
-import { octalModes } from '../remedies/octal-modes.ts';
-import { mountReadOnly } from '../remedies/read-only.ts';
-import { addScratch } from '../remedies/scratch.ts';
-import { setSubPath } from '../remedies/sub-path.ts';
-import { containerIn, mountIn, OUTDATED, volumeIn, type Outcome, type Revision } from '../remedies/revision.ts';
-import { targetOf, type Target } from '../remedies/target.ts';
-
-/** A remedy sees the work of those before it: a copy needs the right subPath, and files that its user can read. */
-export const REMEDY_ORDER: readonly Remedy['kind'][] = [
-  'set-host-path-type',
-  'mount-read-only',
-  'octal-modes',
-  'set-sub-path',
-  'set-fs-group',
-  'grant-read',
-  'add-scratch',
-  'copy-to-empty-dir',
-];
+import { valueOf } from '../shared/fact.ts';
 
 /** Applies a finding's remedy to the revision that `revisionOf` gives for its target. */
 export function mend(diagnosis: Diagnosis, revisionOf: (target: Target) => Revision): Outcome {
@@ -38,28 +18,7 @@ export function mend(diagnosis: Diagnosis, revisionOf: (target: Target) => Revis
   const mismatch = ambiguityIn(target) ?? (mount && mismatchOf(mount, target));
   if (mismatch) return mismatch;
 
-  const revision = revisionOf(target);
-  if (remedy.kind === 'octal-modes') return octalModes(revision, pod, diagnosis.volume, target);
-  if (remedy.kind === 'add-scratch') {
-    return container && containerIn(target.spec, container.name)
-      ? addScratch(revision, container, remedy.directory, target)
-      : `container "${diagnosis.container}" is not in the spec of ${pod.workload.label}`;
-  }
-  if (!mount) return 'the finding is about no mount';
-  switch (remedy.kind) {
-    case 'set-host-path-type':
-      return setHostPathType(revision, mount, remedy.type, target);
-    case 'mount-read-only':
-      return mountReadOnly(revision, mount, target);
-    case 'set-sub-path':
-      return setSubPath(revision, mount, remedy.subPath, target);
-    case 'set-fs-group':
-      return setFsGroup(revision, mount, target);
-    case 'grant-read':
-      return grantRead(revision, mount, target);
-    case 'copy-to-empty-dir':
-      return requestCopy(revision, mount, diagnosis.severity !== 'info', target);
-  }
+  return remedy.apply(revisionOf(target), { pod, container, mount, volume: diagnosis.volume, target });
 }
 
 /** A strategic merge finds an item by its name or its path, so each must be there and be unique. */

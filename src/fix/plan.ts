@@ -1,15 +1,22 @@
-import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
 import { containersOf } from '../declared/spec.ts';
-import { byKeys, groupBy, unique } from '../shared/collections.ts';
-import { mend, REMEDY_ORDER } from './mend.ts';
-import { patchBetween, type Patch } from './patch.ts';
 import { withCopiers } from '../remedies/copier.ts';
+import { STAGES } from '../remedies/remedy.ts';
 import { unrevised, type Revision } from '../remedies/revision.ts';
 import type { Target } from '../remedies/target.ts';
+import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
+import { byKeys, getOrAdd, groupBy, unique } from '../shared/collections.ts';
+import { mend } from './mend.ts';
+import { NO_CHANGE } from './obstacle.ts';
+import { patchBetween, type Patch } from './patch.ts';
 
 export interface FixPlan {
   /** Undefined where there is nothing to apply. */
-  readonly change?: { readonly target: Target; readonly patch: Patch; readonly costs: readonly string[] };
+  readonly change?: {
+    readonly target: Target;
+    readonly patch: Patch;
+    readonly revision: Revision;
+    readonly costs: readonly string[];
+  };
   readonly mended: readonly Diagnosis[];
   readonly left: readonly Unmended[];
 }
@@ -35,6 +42,10 @@ export function planFix(diagnoses: readonly Diagnosis[], options: { copyImage: s
     else revision = outcome;
   }
 
+  const final = revision && withCopiers(revision, options.copyImage);
+  const patch = target && final && patchBetween(target, final);
+  for (const diagnosis of patch ? [] : diagnoses) getOrAdd(obstacles, diagnosis, () => NO_CHANGE);
+
   const mended: Diagnosis[] = [];
   const left: Unmended[] = [];
   const worstFirst = diagnoses.toSorted(byKeys(({ severity }) => SEVERITIES.indexOf(severity)));
@@ -44,14 +55,12 @@ export function planFix(diagnoses: readonly Diagnosis[], options: { copyImage: s
     if (obstacle) left.push({ diagnosis, obstacle, nodes: unique(replicas.map(({ pod }) => pod.subject.node)).sort() });
     else mended.push(diagnosis);
   }
-  if (!target || !revision) return { mended, left };
-  const final = withCopiers(revision, options.copyImage);
-  const patch = patchBetween(target, final);
-  return { change: patch && { target, patch, costs: unique(final.costs) }, mended, left };
+  if (!target || !final || !patch) return { mended, left };
+  return { change: { target, patch, revision: final, costs: unique(final.costs) }, mended, left };
 }
 
 function remedyRank({ remedy }: Diagnosis): number {
-  return remedy ? REMEDY_ORDER.indexOf(remedy.kind) : -1;
+  return remedy ? STAGES.indexOf(remedy.stage) : -1;
 }
 
 function startRank({ pod, container }: Diagnosis): number {

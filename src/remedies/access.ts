@@ -1,15 +1,28 @@
 import { isWritingMeant, writePermissionOf } from '../model/access/access.ts';
-import { rootOf } from '../model/pod/contents.ts';
-import { valueOf } from '../shared/fact.ts';
 import { fsGroupEffectOn } from '../model/access/fs-group.ts';
 import { identitiesOf } from '../model/access/identity.ts';
 import { isReadOnlyMount, readOnlyRequestOf } from '../model/access/mode.ts';
+import { rootOf } from '../model/pod/contents.ts';
 import { mountHolding, type Mount, type Pod } from '../model/pod/pod.ts';
+import { programOf } from '../model/pod/program.ts';
 import { isExternal, type Volume } from '../model/pod/volume.ts';
+import { valueOf } from '../shared/fact.ts';
 import { listOf } from '../shared/text.ts';
 import { filesIn, filesShown, mapModes, mayRead } from './files.ts';
-import { containerIn, mountIn, OUTDATED, PLACES, unrevised, volumeIn } from './revision.ts';
-import { withCosts, withSpec, withVolume, type Outcome, type Revision } from './revision.ts';
+import { mountRemedy } from './remedy.ts';
+import {
+  containerIn,
+  mountIn,
+  OUTDATED,
+  PLACES,
+  unrevised,
+  volumeIn,
+  withCosts,
+  withSpec,
+  withVolume,
+  type Outcome,
+  type Revision,
+} from './revision.ts';
 import type { Target } from './target.ts';
 
 /** For a container whose own group is root's, or is not known. */
@@ -17,14 +30,14 @@ const SPARE_GROUP = 65534;
 const GROUP_READ = 0o040;
 
 /** Lets a container read the files of a ConfigMap-like volume. */
-export function grantRead(revision: Revision, mount: Mount, target: Target): Outcome {
+export const grantRead = mountRemedy('reading', (revision, mount, target) => {
   const { pod } = mount;
   if (pod.spec.securityContext?.fsGroup !== undefined) return 'the pod has an fsGroup already';
   const [now, then] = [target.spec, pod.spec].map((spec) => mayRead(unrevised(spec), mount));
   const hasGroup = target.spec.securityContext?.fsGroup !== undefined;
   if (hasGroup || (now === 'yes' && then !== 'yes') || hasOtherUser(mount, target)) return OUTDATED;
   return withReadAccess(revision, mount);
-}
+});
 
 /** For remedies that change which files a mount shows, or their modes. */
 export function keepReadable(revision: Revision, mount: Mount): Outcome {
@@ -46,7 +59,7 @@ function withReadAccess(revision: Revision, mount: Mount): Outcome {
 }
 
 /** Hands a claim to a group that the container is in. */
-export function setFsGroup(revision: Revision, mount: Mount, target: Target): Outcome {
+export const setFsGroup = mountRemedy('ownership', (revision, mount, target) => {
   const { container, volume, spec } = mount;
   if (target.spec.securityContext?.fsGroup !== undefined || hasOtherUser(mount, target)) return OUTDATED;
   if (readOnlyRequestOf(mount)) return 'the storage is meant to be read-only, and an fsGroup would change its files';
@@ -54,7 +67,7 @@ export function setFsGroup(revision: Revision, mount: Mount, target: Target): Ou
   const group = valueOf(rootOf(mount))?.stat.gid || ownGroupOf(mount);
   const reason = `Hands volume ${volume.name} to a group that container "${container.name}" joins, so that it can use ${spec.mountPath}.`;
   return withGroup(revision, mount, group, reason);
-}
+});
 
 function hasOtherUser({ pod, container }: Mount, target: Target): boolean {
   const userIn = (spec: Target['spec']): number | undefined =>
@@ -87,10 +100,10 @@ function mayBeHandedOver(volume: Volume, pod: Pod): boolean {
 /** An fsGroup reaches every volume of the pod. */
 function harmOfFsGroup({ spec }: Revision, pod: Pod): string | undefined {
   for (const container of pod.containers) {
-    const directory = pod.shape.programs?.[container.name]?.etcd?.dataDirectory;
-    const volume = directory && mountHolding(container, directory)?.mount.volume;
+    const { name, dataDirectory: directory, program } = programOf(container) ?? {};
+    const volume = directory && program?.data?.mode && mountHolding(container, directory)?.mount.volume;
     if (volume && mayBeHandedOver(volume, pod))
-      return `an fsGroup would widen the mode of etcd's data directory ${directory}, which must be 0700`;
+      return `an fsGroup would widen the mode of ${name}'s data directory ${directory}, which must be 0700`;
   }
   const unwritable = pod.mounts.find(
     (mount) =>

@@ -1,11 +1,24 @@
 import type { V1Container, V1SecurityContext, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
-import { identitiesOf } from '../model/access/identity.ts';
+import type { CutContainer } from '../declared/spec.ts';
 import { isWithin } from '../linux/paths.ts';
+import { identitiesOf } from '../model/access/identity.ts';
 import type { Container } from '../model/pod/pod.ts';
 import { unique } from '../shared/collections.ts';
 import { filesIn, holdsSecret, plainSubPath } from './files.ts';
-import { containerIn, freshName, mountIn, PLACES, volumeIn } from './revision.ts';
-import { withCosts, withMount, withSpec, withVolume, type Copy, type Revision } from './revision.ts';
+import {
+  containerIn,
+  freshName,
+  mountIn,
+  PLACES,
+  volumeIn,
+  withCosts,
+  withMount,
+  withSpec,
+  withVolume,
+  type Copy,
+  type RevisedContainer,
+  type Revision,
+} from './revision.ts';
 
 const SOURCE = '/source';
 const COPY = '/copy';
@@ -42,7 +55,7 @@ function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: 
   }
 
   const unknownUser = identitiesOf(owner)[0].uid === undefined;
-  const copier: V1Container = {
+  const copier: RevisedContainer = {
     name: freshName(`copy-${volume}`, revised, owner.pod),
     image,
     command: ['sh', '-ec', scriptFor(unknownUser, secret), 'copy'],
@@ -61,7 +74,7 @@ function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: 
     withSpec(
       revised,
       { initContainers: [copier, ...(revised.spec.initContainers ?? [])] },
-      PLACES.container(copier.name),
+      PLACES.initContainer(copier.name),
       `Copies volume ${volume} for container "${owner.name}", before the pod's own containers start.`,
     ),
     `the copy of volume ${volume} does not follow updates, and what is written to it goes with the pod`,
@@ -75,7 +88,7 @@ function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: 
  * Quotas, LimitRanges and pod-level limits have admitted the owner's, the pod's QoS class stays, and an init
  * container's are not added to the others'.
  */
-function resourcesOf(owner: V1Container | undefined): V1Container['resources'] {
+function resourcesOf(owner: CutContainer | undefined): V1Container['resources'] {
   const { requests, limits } = owner?.resources ?? {};
   const basic = (amounts: Record<string, string> = {}): Record<string, string> | undefined => {
     const entries = Object.entries(amounts).filter(([name]) => ['cpu', 'memory', 'ephemeral-storage'].includes(name));

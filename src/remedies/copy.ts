@@ -1,15 +1,20 @@
+import { isTokenVolume } from '../declared/spec.ts';
 import { identitiesOf } from '../model/access/identity.ts';
 import { nestingsOf } from '../model/pod/nesting.ts';
 import type { Container, Mount } from '../model/pod/pod.ts';
-import { isTokenVolume } from '../declared/spec.ts';
+import { keepReadable } from './access.ts';
 import { filesShown, holdsSecret } from './files.ts';
 import { failsToChangeOwnerOrMode } from './logged-change.ts';
+import { mountRemedy, type Remedy } from './remedy.ts';
 import { mountIn, OUTDATED, unrevised, type Copy, type Outcome, type Revision } from './revision.ts';
 import type { Target } from './target.ts';
-import { keepReadable } from './access.ts';
 
-/** Notes that a mount is to show a writable copy. `meant` says that there is evidence of writing. */
-export function requestCopy(revision: Revision, mount: Mount, meant: boolean, target: Target): Outcome {
+/** Has a mount show a writable copy of its ConfigMap-like volume. `meant` says that there is evidence of writing. */
+export function copyToEmptyDir(meant: boolean): Remedy {
+  return mountRemedy('copies', (revision, mount, target) => requestCopy(revision, mount, meant, target));
+}
+
+function requestCopy(revision: Revision, mount: Mount, meant: boolean, target: Target): Outcome {
   const { container, volume } = mount;
   if (wasRewritten(mount, target)) return OUTDATED;
   // What an init container writes is for those that come after it.

@@ -9,7 +9,7 @@ import { mountIn, volumeIn, type Revision } from './revision.ts';
 /** The files of ConfigMap-like volumes, as a revision has them. */
 
 export function filesIn(volume: V1Volume | undefined, pod: Pod): ProjectedFile[] {
-  return volume ? filesOf(volume, (reference) => contentOf(reference, pod)) : [];
+  return volume ? filesOf(volume, (reference) => contentOf(reference, pod, volume)) : [];
 }
 
 /** Clean, and empty for the whole volume. */

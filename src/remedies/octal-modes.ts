@@ -1,16 +1,18 @@
-import type { Pod } from '../model/pod/pod.ts';
 import { filesOf, isDecimalSlip } from '../model/pod/projection.ts';
 import { unique } from '../shared/collections.ts';
 import { octal } from '../shared/text.ts';
-import { mapModes, mayRead } from './files.ts';
-import { OUTDATED, volumeIn, withCosts, withVolume, type Outcome, type Revision } from './revision.ts';
-import type { Target } from './target.ts';
 import { keepReadable } from './access.ts';
+import { mapModes, mayRead } from './files.ts';
+import type { Remedy, Site } from './remedy.ts';
+import { OUTDATED, volumeIn, withCosts, withVolume, type Outcome, type Revision } from './revision.ts';
 
 const WIDEST_MODE = 0o777;
 const WORLD_READ = 0o004;
 
-export function octalModes(revision: Revision, pod: Pod, name: string | undefined, target: Target): Outcome {
+/** Reads the modes of the finding's volume as the octal that they were meant to be. */
+export const octalModes: Remedy = { stage: 'declarations', apply: withOctalModes };
+
+function withOctalModes(revision: Revision, { pod, volume: name, target }: Site): Outcome {
   const written = volumeIn(target.spec, name);
   if (!written) return `volume ${name} is not in the spec of ${pod.workload.label}`;
   const modes: number[] = [];

@@ -1,10 +1,10 @@
 import { blamedPathOf } from '../model/failure/logged-fault.ts';
 import { nestingsOf } from '../model/pod/nesting.ts';
-import { mountHolding, hasStarted, isSpelledWritable, type Mount } from '../model/pod/pod.ts';
-import { mountIn, OUTDATED, withCosts, withMount, type Outcome, type Revision } from './revision.ts';
-import type { Target } from './target.ts';
+import { hasStarted, isSpelledWritable, mountHolding } from '../model/pod/pod.ts';
+import { mountRemedy } from './remedy.ts';
+import { mountIn, OUTDATED, withCosts, withMount } from './revision.ts';
 
-export function mountReadOnly(revision: Revision, mount: Mount, target: Target): Outcome {
+export const mountReadOnly = mountRemedy('declarations', (revision, mount, target) => {
   const { container, spec } = mount;
   const written = mountIn(target.spec, container.name, spec.mountPath);
   if (!written || written.readOnly) return OUTDATED;
@@ -21,4 +21,4 @@ export function mountReadOnly(revision: Revision, mount: Mount, target: Target):
     withMount(revision, container.name, { ...written, readOnly: true }, reason),
     `container "${container.name}" can no longer write to ${spec.mountPath}`,
   );
-}
+});

@@ -1,12 +1,18 @@
-import type { V1Container, V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import type { V1Container, V1EnvVar, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import { containersOf, mapContainers, type CutContainer, type CutSpec } from '../declared/spec.ts';
+import type { WorkloadSettings } from '../declared/workload-info.ts';
 import type { Container, Pod } from '../model/pod/pod.ts';
-import { containersOf, mapContainers, mountKey } from '../declared/spec.ts';
+
+/** A container as it is kept, or with what a remedy has written. Its `env` holds only the variables that one has set. */
+export type RevisedContainer = CutContainer & Pick<V1Container, 'image' | 'command' | 'args' | 'env'>;
 
 /** A pod spec on its way to being mended. Each remedy returns a new one, so one that declines leaves no trace. */
 export interface Revision {
-  readonly spec: V1PodSpec;
+  readonly spec: CutSpec<RevisedContainer>;
+  /** The fields of the workload's own spec that are changed. */
+  readonly settings?: WorkloadSettings;
   /** Why each place was changed. */
-  readonly reasons: readonly { readonly place: string; readonly text: string }[];
+  readonly reasons: readonly { readonly place: Place; readonly text: string }[];
   readonly costs: readonly string[];
   /** Written into `spec` last, when all their mounts are known. */
   readonly copies: readonly Copy[];
@@ -25,39 +31,61 @@ export type Outcome = Revision | string;
 
 export const OUTDATED = 'the template has been changed here since this pod was made; replace the pod';
 
+/** The end of the path to a field, with each item of a list by its merge key. */
+type Place = readonly string[];
+
 export const PLACES = {
-  fsGroup: 'fsGroup',
-  container: (name: string): string => `container ${name}`,
-  mount: (container: string, mountPath: string): string => `mount ${mountKey(container, mountPath)}`,
-  volume: (name: string): string => `volume ${name}`,
+  fsGroup: ['spec', 'securityContext'],
+  initContainer: (name: string): Place => ['initContainers', name],
+  mount: (container: string, mountPath: string): Place => [container, 'volumeMounts', mountPath],
+  volume: (name: string): Place => ['volumes', name],
 };
 
-export function unrevised(spec: V1PodSpec): Revision {
+export function unrevised(spec: CutSpec): Revision {
   return { spec, reasons: [], costs: [], copies: [] };
 }
 
-export function containerIn(spec: V1PodSpec, name: string): V1Container | undefined {
+export function containerIn(spec: CutSpec, name: string): CutContainer | undefined {
   return containersOf(spec).find(({ container }) => container.name === name)?.container;
 }
 
-export function mountIn(spec: V1PodSpec, container: string, mountPath: string): V1VolumeMount | undefined {
+export function mountIn(spec: CutSpec, container: string, mountPath: string): V1VolumeMount | undefined {
   return containerIn(spec, container)?.volumeMounts?.find((mount) => mount.mountPath === mountPath);
 }
 
-export function volumeIn(spec: V1PodSpec, name: string | undefined): V1Volume | undefined {
+export function volumeIn(spec: CutSpec, name: string | undefined): V1Volume | undefined {
   return spec.volumes?.find((volume) => volume.name === name);
 }
 
-export function withSpec(revision: Revision, change: Partial<V1PodSpec>, place: string, text: string): Revision {
+export function withSpec(revision: Revision, change: Partial<Revision['spec']>, place: Place, text: string): Revision {
   return { ...revision, spec: { ...revision.spec, ...change }, reasons: [...revision.reasons, { place, text }] };
+}
+
+export function withContainer(
+  revision: Revision,
+  name: string,
+  change: (container: RevisedContainer) => Partial<RevisedContainer>,
+  place: Place,
+  reason: string,
+): Revision {
+  const spec = mapContainers(revision.spec, (each) => (each.name === name ? { ...each, ...change(each) } : each));
+  return withSpec(revision, spec, place, reason);
 }
 
 /** Replaces the mount at the same path, or adds one. */
 export function withMount(revision: Revision, container: string, mount: V1VolumeMount, reason: string): Revision {
-  const spec = mapContainers(revision.spec, (each) =>
-    each.name === container ? { ...each, volumeMounts: put(each.volumeMounts, mount, 'mountPath') } : each,
-  );
-  return withSpec(revision, spec, PLACES.mount(container, mount.mountPath), reason);
+  const change = ({ volumeMounts }: RevisedContainer) => ({ volumeMounts: put(volumeMounts, mount, 'mountPath') });
+  return withContainer(revision, container, change, PLACES.mount(container, mount.mountPath), reason);
+}
+
+export function withVariable(revision: Revision, container: string, variable: V1EnvVar, reason: string): Revision {
+  const change = ({ env }: RevisedContainer) => ({ env: put(env, variable, 'name') });
+  return withContainer(revision, container, change, [container, 'env', variable.name], reason);
+}
+
+export function withSettings(revision: Revision, change: WorkloadSettings, text: string): Revision {
+  const reasons = Object.keys(change).map((field) => ({ place: ['spec', field], text }));
+  return { ...revision, settings: { ...revision.settings, ...change }, reasons: [...revision.reasons, ...reasons] };
 }
 
 /** Replaces the volume of the same name, or adds one. */

@@ -1,41 +1,43 @@
 import { posix } from 'node:path';
-import { valueOf } from '../shared/fact.ts';
-import { blamedPathOf } from '../model/failure/logged-fault.ts';
 import { cleanPath, isWithin, throughVarRun } from '../linux/paths.ts';
+import { blamedPathOf } from '../model/failure/logged-fault.ts';
 import type { Container } from '../model/pod/pod.ts';
 import { writtenSpecOf } from '../model/pod/workload.ts';
+import { valueOf } from '../shared/fact.ts';
 import { failsToChangeOwnerOrMode } from './logged-change.ts';
-import { containerIn, freshName, OUTDATED, withCosts, withMount, withVolume } from './revision.ts';
-import type { Outcome, Revision } from './revision.ts';
+import { containerRemedy, type Remedy } from './remedy.ts';
+import { containerIn, freshName, OUTDATED, withCosts, withMount, withVolume, type Revision } from './revision.ts';
 import type { Target } from './target.ts';
 
-export function addScratch(revision: Revision, container: Container, directory: string, target: Target): Outcome {
-  const { pod, name } = container;
-  const path = blamedPathOf(container) ?? directory;
-  const hasReadOnlyRoot = (spec: Target['spec'] | undefined): boolean =>
-    Boolean(spec && containerIn(spec, name)?.securityContext?.readOnlyRootFilesystem);
-  const madeWritable =
-    !hasReadOnlyRoot(target.spec) && hasReadOnlyRoot(valueOf(writtenSpecOf(pod.shape, pod.facts))?.spec);
-  if (madeWritable || mountPathsOf(target.spec, name).some((mounted) => isWithin(throughVarRun(path), mounted)))
-    return OUTDATED;
-  if (throughVarRun(path) !== directory && failsToChangeOwnerOrMode(container))
-    return `the program changes ${path}, which is part of the image, and an emptyDir would hide it`;
+export function addScratch(directory: string): Remedy {
+  return containerRemedy('volumes', (revision, container, target) => {
+    const { pod, name } = container;
+    const path = blamedPathOf(container) ?? directory;
+    const hasReadOnlyRoot = (spec: Target['spec'] | undefined): boolean =>
+      Boolean(spec && containerIn(spec, name)?.securityContext?.readOnlyRootFilesystem);
+    const madeWritable =
+      !hasReadOnlyRoot(target.spec) && hasReadOnlyRoot(valueOf(writtenSpecOf(pod.shape, pod.facts))?.spec);
+    if (madeWritable || mountPathsOf(target.spec, name).some((mounted) => isWithin(throughVarRun(path), mounted)))
+      return OUTDATED;
+    if (throughVarRun(path) !== directory && failsToChangeOwnerOrMode(container))
+      return `the program changes ${path}, which is part of the image, and an emptyDir would hide it`;
 
-  // /var/run serves whether or not it is a link to /run, but would cover a mount that is no deeper than itself.
-  const viaVarRun =
-    isWithin(path, '/var/run') && !container.mounts.some((mount) => posix.dirname(mount.path) === '/run');
-  const top = viaVarRun ? '/var/run' : directory;
-  const revised = withEmptyDir(
-    revision,
-    container,
-    top,
-    `The root file system is read-only, and ${path} must be written.`,
-  );
-  // The kernel found the parent, or it would not have got as far as "read-only". So the program counts on it.
-  const parent = posix.dirname(path);
-  return throughVarRun(parent).startsWith(`${directory}/`)
-    ? withEmptyDir(revised, container, parent, `Keeps this directory, which the emptyDir at ${top} would hide.`)
-    : revised;
+    // /var/run serves whether or not it is a link to /run, but would cover a mount that is no deeper than itself.
+    const viaVarRun =
+      isWithin(path, '/var/run') && !container.mounts.some((mount) => posix.dirname(mount.path) === '/run');
+    const top = viaVarRun ? '/var/run' : directory;
+    const revised = withEmptyDir(
+      revision,
+      container,
+      top,
+      `The root file system is read-only, and ${path} must be written.`,
+    );
+    // The kernel found the parent, or it would not have got as far as "read-only". So the program counts on it.
+    const parent = posix.dirname(path);
+    return throughVarRun(parent).startsWith(`${directory}/`)
+      ? withEmptyDir(revised, container, parent, `Keeps this directory, which the emptyDir at ${top} would hide.`)
+      : revised;
+  });
 }
 
 function mountPathsOf(spec: Target['spec'], container: string): string[] {

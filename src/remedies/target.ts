@@ -1,10 +1,10 @@
-import type { V1PodSpec } from '@kubernetes/client-node';
-import { valueOf } from '../shared/fact.ts';
-import type { Pod } from '../model/pod/pod.ts';
-import { isTokenVolume, mapContainers } from '../declared/spec.ts';
+import { isTokenVolume, mapContainers, type CutSpec } from '../declared/spec.ts';
 import type { Origin } from '../declared/subject.ts';
+import type { WorkloadSettings } from '../declared/workload-info.ts';
 import { WORKLOAD_KINDS, workloadKindOf } from '../declared/workload-kinds.ts';
-import { memoize } from '../shared/collections.ts';
+import { derive } from '../facts/store.ts';
+import type { Pod } from '../model/pod/pod.ts';
+import { valueOf } from '../shared/fact.ts';
 
 /** The object that a patch is for. */
 export interface Target {
@@ -12,7 +12,8 @@ export interface Target {
   readonly name: string;
   readonly namespace: string;
   /** Its pod spec as it is written now, cut. */
-  readonly spec: V1PodSpec;
+  readonly spec: CutSpec;
+  readonly settings?: WorkloadSettings;
   /** From the object to its pod spec. */
   readonly specPath: readonly string[];
   /** Set where `spec` is worked back from an admitted pod, because nothing records how that was written. */
@@ -24,7 +25,7 @@ export interface Target {
 }
 
 /** What a patch for this pod would be applied to, or why there can be none. */
-export const targetOf = memoize((pod: Pod): Target | string => {
+export const targetOf = derive((pod: Pod): Target | string => {
   const { workload, shape, subject } = pod;
   const { kind, name, operator, label } = workload;
   if (operator) {
@@ -48,15 +49,16 @@ export const targetOf = memoize((pod: Pod): Target | string => {
     };
   }
   const specPath = [...WORKLOAD_KINDS[builtIn].templatePath, 'spec'];
+  const settings = valueOf(workload.info)?.settings;
   if (shape.planned && shape.written && shape.owner.kind === kind)
-    return { ...object, spec: shape.written, specPath, origin: subject.origin };
+    return { ...object, spec: shape.written, settings, specPath, origin: subject.origin };
   const spec = valueOf(workload.info)?.template;
-  if (spec) return { ...object, spec, specPath };
+  if (spec) return { ...object, spec, settings, specPath };
   return `the template of ${label} could not be read${workload.info?.state === 'unknown' ? `: ${workload.info.why}` : ''}`;
 });
 
 /** A pod's spec, less what admission is known to have added. */
-function withoutAdmission({ spec, shape }: Pod): V1PodSpec {
+function withoutAdmission({ spec, shape }: Pod): CutSpec {
   // Each injector names its containers and volumes after itself: istio-proxy, vault-secrets.
   const prefixes = (shape.injectors ?? []).map((injector) => `${injector.toLowerCase().split(' ')[0]}-`);
   const isInjected = ({ name }: { name: string }): boolean => prefixes.some((prefix) => name.startsWith(prefix));

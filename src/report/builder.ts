@@ -1,14 +1,17 @@
-import { valueOf } from '../shared/fact.ts';
 import { IGNORE_ANNOTATION } from '../declared/metadata.ts';
-import type { Pod } from '../model/pod/pod.ts';
 import type { Selection } from '../declared/selection.ts';
 import type { Subject } from '../declared/subject.ts';
+import { nodes } from '../facts/api/node.ts';
+import { obstacleToFixing } from '../fix/obstacle.ts';
+import type { Container, Pod } from '../model/pod/pod.ts';
 import { findRule } from '../rules/all.ts';
+import { checkPod } from '../rules/check.ts';
 import type { Diagnosis, Gap, Severity } from '../rules/rule.ts';
 import { byKeys, getOrAdd } from '../shared/collections.ts';
+import { valueOf } from '../shared/fact.ts';
 import { BINARY_NAME } from '../shared/plugin.ts';
 import { examine } from './examined.ts';
-import { findingKey, Findings } from './findings.ts';
+import { findingKey, Findings, type Assessed } from './findings.ts';
 import { ignoresOf, isIgnored, type Ignore } from './ignore.ts';
 import type { Examined, NodeReport, Result } from './report.ts';
 import { Omissions } from './unchecked.ts';
@@ -19,6 +22,13 @@ export interface ReportOptions {
   readonly container?: string;
   readonly tracedPath?: string;
   readonly ignores: readonly Ignore[];
+}
+
+export interface Assessment {
+  readonly containers: readonly Container[];
+  readonly diagnoses: readonly Assessed[];
+  readonly gaps: readonly Gap[];
+  readonly examined?: Examined;
 }
 
 export class ReportBuilder {
@@ -38,21 +48,27 @@ export class ReportBuilder {
     for (const gap of gaps) this.#omissions.add(gap);
   }
 
-  /** Adds the results of one pod for all the subjects that it stands for. Returns the diagnoses that count. */
-  add(
-    pod: Pod,
-    subjects: readonly Subject[],
-    results: { diagnoses: readonly Diagnosis[]; gaps: readonly Gap[] },
-  ): Diagnosis[] {
+  /** All that the report takes from one pod. It changes nothing, so it can be repeated until its facts have come. */
+  assess(pod: Pod): Assessment | undefined {
     const { container: only, detailed, tracedPath } = this.#options;
-    const { shape, workload } = pod;
     const containers = pod.containers.filter(({ name }) => only === undefined || name === only);
-    if (only !== undefined && containers.length === 0) return [];
-    const ignores = [...this.#options.ignores, ...this.#annotatedIgnores(pod)];
+    if (only !== undefined && containers.length === 0) return undefined;
     const inFocus = ({ container }: { container?: string }): boolean =>
       only === undefined || container === undefined || container === only;
+    const { diagnoses, gaps } = checkPod(pod);
+    return {
+      containers,
+      diagnoses: diagnoses.filter(inFocus).map((each) => ({ ...each, fixable: obstacleToFixing(each) === undefined })),
+      gaps: gaps.filter(inFocus),
+      examined: detailed ? examine(pod, containers, tracedPath) : undefined,
+    };
+  }
 
-    const counted = results.diagnoses.filter(inFocus).filter((diagnosis) => {
+  /** Adds the assessment of one pod for all the subjects that it stands for. Returns the diagnoses that count. */
+  add(pod: Pod, subjects: readonly Subject[], { containers, diagnoses, gaps, examined }: Assessment): Diagnosis[] {
+    const { shape, workload } = pod;
+    const ignores = [...this.#options.ignores, ...this.#annotatedIgnores(pod)];
+    const counted = diagnoses.filter((diagnosis) => {
       if (!isIgnored(ignores, diagnosis)) return true;
       this.#ignored.add(findingKey(diagnosis));
       return false;
@@ -60,14 +76,14 @@ export class ReportBuilder {
     for (const diagnosis of counted) this.#findings.add(diagnosis, subjects);
 
     const node = subjects.every((subject) => subject.node === pod.subject.node) ? pod.subject.node : null;
-    for (const { rule, what, cause } of results.gaps.filter((gap) => inFocus(gap) && !isIgnored(ignores, gap))) {
+    for (const { rule, what, cause } of gaps.filter((gap) => !isIgnored(ignores, gap))) {
       const ofNode = cause === pod.observation && cause.reason !== 'probe-off';
       const where = { namespace: shape.namespace, workload: workload.label };
       for (const each of ofNode ? subjects : [{ node }])
         this.#omissions.add({ what, cause, rule: rule.id, ...where, node: each.node, ofNode });
     }
 
-    if (detailed) this.#examined.push(examine(pod, containers, tracedPath));
+    if (examined) this.#examined.push(examined);
     // A template that is tried on several nodes is still one pod.
     if (!this.#plannedShapes.has(shape)) {
       const count = shape.planned ? 1 : subjects.length;
@@ -121,7 +137,7 @@ export class ReportBuilder {
     for (const { node: name } of subjects) {
       if (name === undefined) continue;
       const { gates } = getOrAdd(this.#nodes, name, () => {
-        const node = valueOf(facts.peek('Node', name));
+        const node = valueOf(facts.get(nodes, name));
         return {
           name,
           kubeletVersion: node?.kubeletVersion || undefined,

@@ -1,12 +1,17 @@
-import { obstacleToFixing } from '../fix/obstacle.ts';
 import type { FieldPath, Location } from '../declared/field.ts';
-import type { Origin, Shape, Subject } from '../declared/subject.ts';
+import { rankOf, type Origin, type Shape, type Subject } from '../declared/subject.ts';
 import { SEVERITIES, type Diagnosis } from '../rules/rule.ts';
-import { byKeys, getOrAdd, memoize, unique } from '../shared/collections.ts';
+import { byKeys, memoize, unique } from '../shared/collections.ts';
 import { helpOf } from './help.ts';
 import type { Finding } from './report.ts';
 
+export interface Assessed extends Diagnosis {
+  readonly fixable: boolean;
+}
+
 interface Shared {
+  /** Of the pod that lends its words. The least, so that the order in which pods settle does not show. */
+  readonly rank: string;
   readonly finding: Omit<Finding, 'pods' | 'nodes'>;
   readonly sourceLine?: () => string | undefined;
   readonly groups: (readonly Subject[])[];
@@ -29,9 +34,13 @@ export function findingKey({ rule, severity, pod, container, path, message, actu
 export class Findings {
   readonly #shared = new Map<string, Shared>();
 
-  add(diagnosis: Diagnosis, subjects: readonly Subject[]): void {
-    const { groups } = getOrAdd(this.#shared, findingKey(diagnosis), () => describe(diagnosis));
-    if (!diagnosis.podless && !groups.includes(subjects)) groups.push(subjects);
+  add(diagnosis: Assessed, subjects: readonly Subject[]): void {
+    const key = findingKey(diagnosis);
+    const earlier = this.#shared.get(key);
+    const groups = earlier?.groups ?? [];
+    const rank = rankOf(diagnosis.pod.subject);
+    if (!earlier || rank < earlier.rank) this.#shared.set(key, { ...describe(diagnosis), rank, groups });
+    if (!diagnosis.podless && groups.at(-1) !== subjects) groups.push(subjects);
   }
 
   /** The worst first, and then by place. */
@@ -62,7 +71,7 @@ export class Findings {
   }
 }
 
-function describe(diagnosis: Diagnosis): Shared {
+function describe(diagnosis: Assessed): Pick<Shared, 'finding' | 'sourceLine'> {
   const {
     rule,
     severity,
@@ -83,7 +92,7 @@ function describe(diagnosis: Diagnosis): Shared {
     finding: {
       rule: rule.id,
       severity,
-      fixable: obstacleToFixing(diagnosis) === undefined,
+      fixable: diagnosis.fixable,
       namespace: pod.shape.namespace,
       workload: pod.workload.label,
       container,
@@ -98,7 +107,6 @@ function describe(diagnosis: Diagnosis): Shared {
       location,
     },
     sourceLine: location && (() => origin?.sourceLine(location)),
-    groups: [],
   };
 }
 

@@ -1,12 +1,12 @@
 import type { Pod } from '../model/pod/pod.ts';
 import { RULES } from './all.ts';
 import { mountFailed } from './host-paths/mount-failed.ts';
-import { isAtLeast, type Diagnosis, type Gap, type Surroundings } from './rule.ts';
+import { isAtLeast, type Diagnosis, type Gap } from './rule.ts';
 
 /** Runs every rule on a pod. One cause gives one finding: what another finding explains becomes a note of it. */
-export function checkPod(pod: Pod, surroundings: Surroundings): { diagnoses: Diagnosis[]; gaps: Gap[] } {
+export function checkPod(pod: Pod): { diagnoses: Diagnosis[]; gaps: Gap[] } {
   const results: { diagnoses: Diagnosis[]; gaps: Gap[] } = { diagnoses: [], gaps: [] };
-  for (const rule of RULES) rule.run(pod, surroundings, results);
+  for (const rule of RULES) rule.run(pod, results);
   const { diagnoses } = results;
 
   const absorberOf = (diagnosis: Diagnosis): Diagnosis | undefined => {

@@ -1,7 +1,7 @@
-import type { Fact, Known, Unknown } from '../shared/fact.ts';
 import type { FieldPath } from '../declared/field.ts';
 import { mountField, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
 import type { Remedy } from '../remedies/remedy.ts';
+import { valueOf, wish, type Fact, type Known, type Unknown } from '../shared/fact.ts';
 
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -50,14 +50,6 @@ export interface Gap {
   readonly path?: string;
 }
 
-/** The other pods that a rule may compare with. */
-export interface Surroundings {
-  /** The same mount in pods of the same workload on other nodes that were observed. */
-  replicasOf(mount: Mount): readonly Mount[];
-  /** Other pods' mounts of the same claim, where those pods set an SELinux level. */
-  sharersOf(mount: Mount): readonly Mount[];
-}
-
 export type RuleGroup =
   'Modes' | 'Host paths' | 'Access' | 'Paths and references' | 'The running system' | 'Admission and files';
 
@@ -75,10 +67,10 @@ export interface RuleDocs {
 }
 
 export interface Rule extends RuleDocs {
-  run(pod: Pod, surroundings: Surroundings, results: { diagnoses: Diagnosis[]; gaps: Gap[] }): void;
+  run(pod: Pod, results: { diagnoses: Diagnosis[]; gaps: Gap[] }): void;
 }
 
-type Check<T> = (target: T, surroundings: Surroundings) => Draft | Iterable<Draft> | undefined;
+type Check<T> = (target: T) => Draft | Iterable<Draft> | undefined;
 
 /** A rule has a check for each scope that it works in. */
 interface RuleDefinition extends RuleDocs {
@@ -100,23 +92,27 @@ class Unlearned {
   }
 }
 
-/** The value of a fact, or undefined if it is absent. If it is unknown, the check ends and is reported as unchecked. */
-export function need<T>(fact: Known<T> | Unknown, what: string): T;
-export function need<T>(fact: Fact<T>, what: string): T | undefined;
-export function need<T>(fact: Fact<T>, what: string): T | undefined {
+/**
+ * The value of a fact, or undefined if it is absent. If it is unknown, the check ends and is reported as unchecked.
+ * The fact is worth a debug pod, unless `worthProbe` says otherwise.
+ */
+export function need<T>(fact: Known<T> | Unknown, what: string, worthProbe?: boolean): T;
+export function need<T>(fact: Fact<T>, what: string, worthProbe?: boolean): T | undefined;
+export function need<T>(fact: Fact<T>, what: string, worthProbe = true): T | undefined {
+  const value = worthProbe ? wish(fact) : valueOf(fact);
   if (fact.state === 'unknown') throw new Unlearned(fact, what);
-  return fact.state === 'known' ? fact.value : undefined;
+  return value;
 }
 
 export function defineRule(definition: RuleDefinition): Rule {
   const { mount: checkMount, container: checkContainer, pod: checkPod, windows, ...docs } = definition;
   const rule: Rule = {
     ...docs,
-    run(pod, surroundings, { diagnoses, gaps }) {
+    run(pod, { diagnoses, gaps }) {
       if (pod.windows && !windows) return;
       const attempt = <T>(check: Check<T>, target: T, place: Pick<Draft, 'mount' | 'container'>): void => {
         try {
-          const result = check(target, surroundings);
+          const result = check(target);
           if (!result) return;
           for (const draft of Symbol.iterator in result ? result : [result])
             diagnoses.push(placed({ ...place, ...draft, rule, pod }));

@@ -6,6 +6,8 @@ export interface Unknown {
   readonly state: 'unknown';
   readonly reason: UncheckedReason;
   readonly why: string;
+  /** Set while a debug pod could still learn it. Calling it says that it is worth one. */
+  readonly insist?: () => void;
 }
 
 export interface Known<T> {
@@ -28,4 +30,10 @@ export function unknown(reason: UncheckedReason, why: string): Unknown {
 
 export function valueOf<T>(fact: Fact<T> | undefined): T | undefined {
   return fact?.state === 'known' ? fact.value : undefined;
+}
+
+/** Like `valueOf`, for a fact that is worth a debug pod. */
+export function wish<T>(fact: Fact<T>): T | undefined {
+  if (fact.state === 'unknown') fact.insist?.();
+  return valueOf(fact);
 }

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { main } from '../../src/cli/main.ts';
+import { fixtures } from '../rules/support/fixtures.ts';
 import { parseReport } from './report.ts';
 
 interface Setting {
@@ -31,5 +32,6 @@ export async function cli(args: string[], { stdin = '', env = {}, columns }: Set
 
 /** The report of `explain` on manifests. */
 export async function explainManifests(stdin: string | object[], ...flags: string[]) {
+  if (typeof stdin !== 'string') fixtures.push({ objects: stdin, recording: {} });
   return parseReport(await cli(['explain', '-f', '-', '-o', 'json', ...flags], { stdin }));
 }

@@ -1,6 +1,7 @@
 import Ajv from 'ajv';
 import schema from '../../docs/report.schema.json' with { type: 'json' };
 import type { Report } from '../../src/report/report.ts';
+import { fired } from '../rules/support/fixtures.ts';
 
 // The published schema leaves room for new fields. Ours must all be in it.
 const closed = JSON.parse(JSON.stringify(schema), (_, value) =>
@@ -14,6 +15,7 @@ export function parseReport({ stdout, stderr }: { stdout: string; stderr: string
   if (stdout === '') throw new Error(`no report was printed: ${stderr}`);
   const report = JSON.parse(stdout);
   if (!validate(report)) throw new Error(`the report does not fit its schema: ${ajv.errorsText(validate.errors)}`);
+  for (const { rule } of report.findings) fired.add(rule);
   return report as Report;
 }
 

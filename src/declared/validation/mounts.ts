@@ -1,9 +1,10 @@
-import type { V1Container, V1PodSpec, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import type { V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { listOf, nearMisses } from '../../shared/text.ts';
+import type { CutContainer, CutSpec } from '../spec.ts';
 import type { Scope } from './scope.ts';
 import { hasUnknownSource } from './volumes.ts';
 
-export function checkContainer(scope: Scope, container: V1Container, spec: V1PodSpec, isEphemeral: boolean): void {
+export function checkContainer(scope: Scope, container: CutContainer, spec: CutSpec, isEphemeral: boolean): void {
   const volumes = spec.volumes ?? [];
   const paths = new Set<string>();
   for (const [index, mount] of (container.volumeMounts ?? []).entries()) {
@@ -50,7 +51,7 @@ function checkSubPath(scope: Scope, mount: V1VolumeMount, volume: V1Volume | und
   }
 }
 
-function checkPropagation(scope: Scope, { mountPropagation }: V1VolumeMount, container: V1Container): void {
+function checkPropagation(scope: Scope, { mountPropagation }: V1VolumeMount, container: CutContainer): void {
   scope.oneOf(mountPropagation, [...(scope.since('1.10.3') ? ['None'] : []), 'HostToContainer', 'Bidirectional']);
   if (mountPropagation === 'Bidirectional' && !container.securityContext?.privileged) {
     (container.securityContext?.privileged === false ? scope : scope.lacking).fault(
@@ -69,7 +70,7 @@ function checkRecursiveReadOnly(scope: Scope, { recursiveReadOnly, readOnly, mou
   }
 }
 
-function checkDevices(scope: Scope, container: V1Container, spec: V1PodSpec): void {
+function checkDevices(scope: Scope, container: CutContainer, spec: CutSpec): void {
   const { volumeDevices: devices = [], volumeMounts: mounts = [] } = container;
   for (const [index, device] of devices.entries()) {
     const { name, devicePath } = device;

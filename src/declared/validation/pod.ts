@@ -1,8 +1,8 @@
-import type { V1PodSpec } from '@kubernetes/client-node';
+import type { Version } from '../../shared/version.ts';
+import type { CutSpec } from '../spec.ts';
 import { checkContainer } from './mounts.ts';
 import { Scope, type Violation } from './scope.ts';
 import { checkVolumes } from './volumes.ts';
-import type { Version } from '../../shared/version.ts';
 
 export type { Violation };
 
@@ -10,7 +10,7 @@ export type { Violation };
  * What an API server of this version would refuse in a pod's volumes, mounts and devices. A volume source that is
  * behind a feature gate is judged as if the gate were on. A fault in a volume is not repeated for its mounts.
  */
-export function findViolations(spec: V1PodSpec, version: Version): Violation[] {
+export function findViolations(spec: CutSpec, version: Version): Violation[] {
   const violations: Violation[] = [];
   const pod = new Scope(violations, version);
   checkVolumes(pod, spec.volumes ?? []);

@@ -1,15 +1,15 @@
-import { memoize } from '../../shared/collections.ts';
-import { readablesOf, rootOf, type Item } from '../pod/contents.ts';
+import { derive } from '../../facts/store.ts';
+import type { FileStat } from '../../linux/observation.ts';
 import { unknown, valueOf, type Unknown } from '../../shared/fact.ts';
+import { isServedFileSystem, kernelMountOf, observedContainer } from '../node/observed.ts';
+import { enforcedVerdict } from '../node/selinux.ts';
+import { readablesOf, rootOf, type Item } from '../pod/contents.ts';
+import { isSpelledWritable, type Container, type Mount } from '../pod/pod.ts';
+import { isExternal } from '../pod/volume.ts';
 import { fsGroupEffectOn } from './fs-group.ts';
 import { identitiesOf, type Identity } from './identity.ts';
 import { modeOf } from './mode.ts';
-import type { FileStat } from '../../linux/observation.ts';
-import { isServedFileSystem, kernelMountOf, observedContainer } from '../node/observed.ts';
 import { allOf, permits, type Action, type Verdict } from './permission.ts';
-import { isSpelledWritable, type Container, type Mount } from '../pod/pod.ts';
-import { enforcedVerdict } from '../node/selinux.ts';
-import { isExternal } from '../pod/volume.ts';
 
 /** What owner and mode say. */
 export type Permission =
@@ -56,8 +56,8 @@ function whyInDoubt(container: Container, stat: FileStat): Unknown {
   return unknown(reason, "the image chooses the container's user or group; runAsUser and runAsGroup would settle it");
 }
 
-export const readPermissionOf = memoize((mount: Mount): Permission => permissionOf(mount, 'read'));
-export const writePermissionOf = memoize((mount: Mount): Permission => permissionOf(mount, 'write'));
+export const readPermissionOf = derive((mount: Mount): Permission => permissionOf(mount, 'read'));
+export const writePermissionOf = derive((mount: Mount): Permission => permissionOf(mount, 'write'));
 
 function permissionOf(mount: Mount, action: 'read' | 'write'): Permission {
   const { pod, volume, container } = mount;

@@ -1,5 +1,6 @@
-import { known, unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
+import { csiDrivers } from '../../facts/api/csi.ts';
 import type { FileStat } from '../../linux/observation.ts';
+import { known, unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
 import type { Pod } from '../pod/pod.ts';
 import { isApiVolume, type Volume } from '../pod/volume.ts';
 
@@ -40,7 +41,7 @@ export function fsGroupEffectOn(volume: Volume, pod: Pod): Known<FsGroupEffect> 
 function csiEffect({ spec, claim }: Volume, { facts }: Pod): Known<FsGroupEffect> | Unknown {
   const persistent = valueOf(claim?.persistentVolume)?.spec;
   const { driver: name = '', fsType } = persistent?.csi ?? spec.csi ?? {};
-  const driver = facts.get('CSIDriver', name);
+  const driver = facts.get(csiDrivers, name);
   if (driver.state === 'unknown') return driver;
   const policy = valueOf(driver)?.fsGroupPolicy ?? 'ReadWriteOnceWithFSType';
   if (policy === 'File') return APPLIES;

@@ -1,5 +1,6 @@
 import type { V1SecurityContext } from '@kubernetes/client-node';
-import { memoize, unique } from '../../shared/collections.ts';
+import { derive } from '../../facts/store.ts';
+import { unique } from '../../shared/collections.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { observedContainer } from '../node/observed.ts';
 import type { Container } from '../pod/pod.ts';
@@ -16,7 +17,7 @@ export interface Identity {
 }
 
 /** One for each distinct process where they were observed; the first is that of the first process. */
-export const identitiesOf = memoize((container: Container): readonly [Identity, ...Identity[]] => {
+export const identitiesOf = derive((container: Container): readonly [Identity, ...Identity[]] => {
   const observed = valueOf(observedContainer(container))?.identities ?? [];
   const [first, ...others] = observed.map((process): Identity => ({
     ...process,

@@ -1,7 +1,7 @@
-import { memoize } from '../../shared/collections.ts';
+import type { PersistentVolumeInfo } from '../../facts/api/persistent-volume.ts';
+import { derive } from '../../facts/store.ts';
 import { known, unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
 import { isRecord } from '../../shared/json.ts';
-import type { PersistentVolumeInfo } from '../../facts/objects.ts';
 import { hasReadOnlyFileSystem, isReadOnly, kernelMountOf, nodeMountOf } from '../node/observed.ts';
 import type { Mount } from '../pod/pod.ts';
 import { isApiVolume } from '../pod/volume.ts';
@@ -40,7 +40,7 @@ const CLAIM_IGNORING_SOURCES: ReadonlySet<string> = new Set(['cephfs', 'azureDis
 const derived = (cause?: ReadOnlyCause): ModeFact => known({ cause, basis: 'derived' });
 
 /** Observed beats derived. */
-export const modeOf = memoize((mount: Mount): ModeFact => {
+export const modeOf = derive((mount: Mount): ModeFact => {
   const expected = derivedModeOf(mount);
   const kernel = valueOf(kernelMountOf(mount));
   if (!kernel) return valueOf(expected)?.cause ? expected : (modeOnNode(mount) ?? expected);

@@ -1,3 +1,4 @@
+import { runtimeClasses } from '../../facts/api/node.ts';
 import { known, unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
 import { hasStarted, type Mount } from '../pod/pod.ts';
 
@@ -24,7 +25,7 @@ export function recursionOf(mount: Mount): Known<Recursion> | Unknown {
     );
   }
   const { runtimeClassName } = pod.spec;
-  const runtimeClass = runtimeClassName ? pod.facts.get('RuntimeClass', runtimeClassName) : known({ handler: '' });
+  const runtimeClass = runtimeClassName ? pod.facts.get(runtimeClasses, runtimeClassName) : known({ handler: '' });
   if (node.recursiveHandlers.length === 0) return known('runtime-lacks-it');
   if (runtimeClass.state === 'unknown') return runtimeClass;
   const handler = valueOf(runtimeClass)?.handler;

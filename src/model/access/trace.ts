@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
-import { isRemote, permissionOn } from './access.ts';
-import { rootOf } from '../pod/contents.ts';
+import type { FileStat, Step, Walk } from '../../linux/observation.ts';
+import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
 import { valueOf } from '../../shared/fact.ts';
+import { isReadOnly, lookInContainer, lookInside, observedContainer, seenInside } from '../node/observed.ts';
+import { enforcedVerdict } from '../node/selinux.ts';
+import { rootOf } from '../pod/contents.ts';
+import { mountHolding, subPathText, type Container, type Mount } from '../pod/pod.ts';
+import { isExternal } from '../pod/volume.ts';
+import { isRemote, permissionOn } from './access.ts';
 import { describeIdentity, identitiesOf, userName } from './identity.ts';
 import { explainCause, modeOf } from './mode.ts';
-import type { FileStat, Step, Walk } from '../../linux/observation.ts';
-import { isReadOnly, lookInside, observedContainer } from '../node/observed.ts';
-import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
 import { allOf, describeStat, type Action, type Verdict } from './permission.ts';
-import { mountHolding, subPathText, type Container, type Mount } from '../pod/pod.ts';
-import { enforcedVerdict } from '../node/selinux.ts';
-import { isExternal } from '../pod/volume.ts';
 
 export interface Check {
   readonly check: 'link' | 'mount' | 'search' | 'write' | 'selinux';
@@ -48,7 +48,10 @@ export function isOnRootFileSystem(path: string): boolean {
 }
 
 export function traceWrite(container: Container, path: string): Trace {
-  const inside = valueOf(observedContainer(container))?.paths.get(path);
+  const inside = valueOf(lookInContainer(container, path));
+  const held = mountHolding(container, path);
+  // The node's view stands in where there is no process to look through.
+  if (held) lookInside(held.mount, held.below);
   // From inside, a walk stops at a directory that the user cannot search, and that is the answer.
   const nodeKnowsMore = inside?.end === 'unknown' && container.pod.observation.state === 'known';
   const route = inside && !nodeKnowsMore ? routeOf(inside, path) : routeFromNode(container, path, MOST_LINKS);
@@ -118,7 +121,7 @@ function routeFromNode(container: Container, path: string, linksLeft: number): R
     return unseen(observed.state === 'unknown' ? observed.why : "the image's files can be seen only while it runs");
   }
   const { mount, below } = held;
-  const [root, seen] = [valueOf(lookInside(mount)), lookInside(mount, below)];
+  const [root, seen] = [valueOf(lookInside(mount)), seenInside(mount, below)];
   if (root?.end !== 'found' || seen.state === 'unknown') {
     const stat = valueOf(rootOf(mount))?.stat;
     const top = stat && { path: mount.path, stat };

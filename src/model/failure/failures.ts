@@ -1,8 +1,8 @@
-import { memoize } from '../../shared/collections.ts';
-import { ABSENT, known, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
-import type { EventInfo } from '../../facts/objects.ts';
-import type { Pod } from '../pod/pod.ts';
 import { uidOnNode } from '../../declared/subject.ts';
+import { events, type EventInfo } from '../../facts/api/events.ts';
+import { derive } from '../../facts/store.ts';
+import { ABSENT, known, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
+import type { Pod } from '../pod/pod.ts';
 import type { Volume } from '../pod/volume.ts';
 
 /** The kubelet's latest complaint about one volume, or about none in particular. */
@@ -15,9 +15,9 @@ const VOLUME_EVENTS = /^(FailedMount|FailedAttachVolume|FailedMapVolume)$/;
 const PAST_VOLUMES = /^(Pulling|Pulled|Created|Started|FailedCreatePodSandBox|AddedInterface)$/;
 
 export function eventsOf({ subject, shape, facts }: Pod): Known<readonly EventInfo[]> | Unknown {
-  const uid = uidOnNode(subject);
-  const events = subject.hold?.stage === 'volumes' && uid ? facts.get('events', uid, shape.namespace) : ABSENT;
-  return events.state === 'absent' ? known([]) : events;
+  const uid = subject.hold?.stage === 'volumes' && uidOnNode(subject);
+  const own = uid ? facts.get(events, uid, shape.namespace) : ABSENT;
+  return own.state === 'absent' ? known([]) : own;
 }
 
 export function isPastVolumes(events: readonly EventInfo[]): boolean {
@@ -26,7 +26,7 @@ export function isPastVolumes(events: readonly EventInfo[]): boolean {
 }
 
 /** What the events blame, while the pod still waits for its volumes. Events outlive their cause. */
-export const volumeFailuresOf = memoize((pod: Pod): Known<VolumeFailure[]> | Unknown => {
+export const volumeFailuresOf = derive((pod: Pod): Known<VolumeFailure[]> | Unknown => {
   if (pod.subject.hold?.stage !== 'volumes') return known([]);
   const events = eventsOf(pod);
   if (events.state === 'unknown') return events;

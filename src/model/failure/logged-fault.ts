@@ -1,15 +1,16 @@
-import { memoize } from '../../shared/collections.ts';
-import { isRemote, permissionOn, readPermissionOf, writePermissionOf, type Permission } from '../access/access.ts';
-import type { Item } from '../pod/contents.ts';
-import { ABSENT, known, valueOf, type Fact } from '../../shared/fact.ts';
+import { loggedErrors } from '../../facts/api/log.ts';
+import { derive } from '../../facts/store.ts';
 import type { LoggedError } from '../../linux/log.ts';
-import { isReadOnlyMount } from '../access/mode.ts';
-import { lookInside } from '../node/observed.ts';
 import { isWithin, joinPath, pathBelow } from '../../linux/paths.ts';
-import { mountHolding, type Container } from '../pod/pod.ts';
-import { refusalOf } from './refusal.ts';
+import { ABSENT, known, valueOf, type Fact } from '../../shared/fact.ts';
+import { isRemote, permissionOn, readPermissionOf, writePermissionOf, type Permission } from '../access/access.ts';
+import { isReadOnlyMount } from '../access/mode.ts';
 import { traceWrite, type Trace } from '../access/trace.ts';
+import { lookInside, seenInside } from '../node/observed.ts';
+import type { Item } from '../pod/contents.ts';
+import { mountHolding, type Container } from '../pod/pod.ts';
 import { isApiVolume } from '../pod/volume.ts';
+import { refusalOf } from './refusal.ts';
 
 /** What a failing container's log says that it could not do, set against its mounts. */
 export interface LoggedFault {
@@ -29,7 +30,7 @@ export function loggedErrorOf(container: Container): Fact<LoggedError> {
   const [line, program] = /^exec: "(\/[^"]+)": permission denied/.exec(refusalOf(container) ?? '') ?? [];
   if (line && program) return known({ line, error: 'permission', paths: [program], verb: 'execute' });
   if (state.trouble?.kind !== 'failing') return ABSENT;
-  return pod.facts.get('loggedError', `${pod.subject.name}/${name}/${state.trouble.log}`, pod.shape.namespace);
+  return pod.facts.get(loggedErrors, `${pod.subject.name}/${name}/${state.trouble.log}`, pod.shape.namespace);
 }
 
 /** The path that a failing container's log blames. */
@@ -40,7 +41,7 @@ export function blamedPathOf(container: Container): string | undefined {
   return path ? joinPath(path.startsWith('/') ? '/' : (workingDir ?? '/'), path) : undefined;
 }
 
-export const loggedFaultOf = memoize((container: Container): LoggedFault | undefined => {
+export const loggedFaultOf = derive((container: Container): LoggedFault | undefined => {
   const logged = valueOf(loggedErrorOf(container));
   const path = blamedPathOf(container);
   if (!logged || !path) return undefined;
@@ -72,7 +73,7 @@ function attemptOf(
 /** About the path and the way to it where they were seen, and otherwise about the mount. */
 function permissionAt({ mount, below }: Held, action: 'read' | 'write', removing: boolean): Permission {
   const ofMount = action === 'read' ? readPermissionOf(mount) : writePermissionOf(mount);
-  const [root, walk] = [valueOf(lookInside(mount)), valueOf(lookInside(mount, below))];
+  const [root, walk] = [valueOf(lookInside(mount)), valueOf(seenInside(mount, below))];
   if (isApiVolume(mount.volume) || root?.end !== 'found' || !walk) return ofMount;
   const items = walk.steps
     .filter(({ path, stat }) => isWithin(path, root.resolved) && stat.kind !== 'symlink')

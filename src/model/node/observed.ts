@@ -1,31 +1,46 @@
-import { ABSENT, known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
-import { volumeKey } from '../../linux/observation.ts';
-import type {
-  ContainerObservation,
-  KernelMount,
-  NodeObservation,
-  VolumeQuestion,
-  Walk,
+import { uidOnNode } from '../../declared/subject.ts';
+import {
+  volumeKey,
+  type ContainerObservation,
+  type KernelMount,
+  type NodeObservation,
+  type Walk,
 } from '../../linux/observation.ts';
 import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
+import { memoize, unique } from '../../shared/collections.ts';
+import { ABSENT, known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
 import { subPathText, type Container, type Mount, type Pod } from '../pod/pod.ts';
-import { uidOnNode } from '../../declared/subject.ts';
-import type { Volume } from '../pod/volume.ts';
+import { isApiVolume, type Volume } from '../pod/volume.ts';
+import { runtimeId, type Look, type Place } from './questions.ts';
 
-export function runtimeId({ state }: Container): string | undefined {
-  return state.id?.replace(/^.*:\/\//, '');
-}
+/** Any look at a pod takes in its containers, and the root of each mount with what lies directly in it. */
+const askAboutMounts = memoize(({ questions, containers, mounts }: Pod): void => {
+  for (const id of questions ? unique(containers.map(runtimeId)) : []) questions?.about(id);
+  for (const mount of questions ? mounts : []) {
+    const { host } = mount.volume;
+    const list = host ? host.path !== '/' && !isKernelPath(host.path) : isApiVolume(mount.volume);
+    questions?.inMount(mount, '', placeOf(mount), { list });
+  }
+});
 
 /** Absent when it has no process. */
 export function observedContainer(container: Container): Fact<ContainerObservation> {
-  const id = runtimeId(container);
-  if (container.state.phase !== 'running') return ABSENT;
-  const { facts, observation } = container.pod;
-  const fromInside = id === undefined ? undefined : facts.peek('containerObservation', id);
+  const { pod, state } = container;
+  askAboutMounts(pod);
+  if (state.phase !== 'running') return ABSENT;
+  const fromInside = pod.world.lookout.insideOf(container);
   if (fromInside) return fromInside;
-  if (observation.state === 'unknown') return observation;
-  const seen = observation.value.containers.get(id ?? '');
+  if (pod.observation.state === 'unknown') return pod.observation;
+  const seen = pod.observation.value.containers.get(runtimeId(container) ?? '');
   return seen ? known(seen) : unknown('unsupported', "the container's processes were not found on its node");
+}
+
+/** What is at a path of a container, through its own mounts and links. Absent when it has no process. */
+export function lookInContainer(container: Container, path: string, look: Look = {}): Fact<Walk> {
+  container.pod.questions?.inContainer(container, path, look);
+  const observed = observedContainer(container);
+  if (observed.state !== 'known') return observed;
+  return known(observed.value.paths.get(path) ?? { steps: [], end: 'unknown', why: 'the probe did not get there' });
 }
 
 /** The line of the container's own mount table for this mount. Absent when it has no process. */
@@ -83,6 +98,7 @@ export function hostWalk({ observation }: Pod, path: string): Known<Walk> | Unkn
 
 /** The walk of the path that a host-backed volume names. */
 export function hostSourceWalk(pod: Pod, { host }: Volume): Known<Walk> | Unknown {
+  askAboutMounts(pod);
   if (host?.written.startsWith('/') || pod.windows) return hostWalk(pod, host?.path ?? '');
   return unknown(
     'unsupported',
@@ -90,15 +106,16 @@ export function hostSourceWalk(pod: Pod, { host }: Volume): Known<Walk> | Unknow
   );
 }
 
-function walkFact(walk: Walk | undefined): Known<Walk> | Unknown {
-  if (!walk) return unknown('unsupported', 'the kubelet has not set the volume up');
+const NOT_SET_UP = unknown('unsupported', 'the kubelet has not set the volume up');
+const NOT_FOLLOWED = unknown('unsupported', 'a link leads there, and the debug pod did not follow it');
+
+function walkFact(walk: Walk | undefined, lacking = NOT_FOLLOWED): Known<Walk> | Unknown {
+  if (!walk) return lacking;
   return walk.end === 'unknown' ? unknown('unsupported', walk.why) : known(walk);
 }
 
-export type Place = { readonly hostPath: string } | Omit<VolumeQuestion, 'list'>;
-
 /** Where on the node to look for a path inside a mount. */
-export function placeOf(mount: Mount, below = ''): Place | undefined {
+function placeOf(mount: Mount, below = ''): Place | undefined {
   const { pod, volume } = mount;
   const subPath = subPathText(mount);
   if (subPath === undefined) return undefined;
@@ -114,7 +131,13 @@ export function placeOf(mount: Mount, below = ''): Place | undefined {
 }
 
 /** What is at a path inside a mount, seen from the container or else from the node. */
-export function lookInside(mount: Mount, below = ''): Known<Walk> | Unknown {
+export function lookInside(mount: Mount, below = '', look?: Look): Known<Walk> | Unknown {
+  if (below !== '' || look) mount.pod.questions?.inMount(mount, below, placeOf(mount, below), look ?? {});
+  return seenInside(mount, below);
+}
+
+/** Like `lookInside`, for a path that an answer has led to, and that therefore cannot be asked about. */
+export function seenInside(mount: Mount, below: string): Known<Walk> | Unknown {
   const container = observedContainer(mount.container);
   const fromInside = valueOf(container)?.paths.get(joinPath(mount.path, below));
   const { observation } = mount.pod;
@@ -126,7 +149,12 @@ export function lookInside(mount: Mount, below = ''): Known<Walk> | Unknown {
     return fromInside
       ? walkFact(fromInside)
       : unknown('unsupported', 'the place of the mount on its node is not known');
-  if (!('hostPath' in place)) return walkFact(observation.value.volumes.get(volumeKey(place)));
+  if (!('hostPath' in place)) {
+    const walkTo = (path: string): Walk | undefined =>
+      observation.value.volumes.get(volumeKey({ ...place, below: path }));
+    const isSetUp = walkTo(joinPath('/', subPathText(mount) ?? '').slice(1)) !== undefined;
+    return walkFact(walkTo(place.below), isSetUp ? NOT_FOLLOWED : NOT_SET_UP);
+  }
   return mount.volume.host?.written.startsWith('/')
     ? hostWalk(mount.pod, place.hostPath)
     : hostSourceWalk(mount.pod, mount.volume);

@@ -1,81 +1,110 @@
-import { groupBy } from '../../shared/collections.ts';
-import { blamedPathOf } from '../failure/logged-fault.ts';
-import { nestingsOf } from '../pod/nesting.ts';
-import { volumeKey, type HostPathQuestion, type NodeQuestion, type VolumeQuestion } from '../../linux/observation.ts';
-import { placeOf, runtimeId } from './observed.ts';
-import { isKernelPath, isSystemPath, joinPath } from '../../linux/paths.ts';
-import { mountHolding, hasStarted, type Container, type Mount, type Pod } from '../pod/pod.ts';
-import { isApiVolume } from '../pod/volume.ts';
+import {
+  volumeKey,
+  type NodeQuestion,
+  type PathQuestion,
+  type Verb,
+  type VolumeQuestion,
+} from '../../linux/observation.ts';
+import { joinPath } from '../../linux/paths.ts';
+import { groupBy, unique } from '../../shared/collections.ts';
+import type { Container, Mount } from '../pod/pod.ts';
 
-interface Spot {
-  readonly mount: Mount;
-  readonly below: string;
-  readonly list: boolean;
+export type Place = { readonly hostPath: string } | Pick<VolumeQuestion, 'podUid' | 'directory' | 'below'>;
+
+/** What to find out at a path, beside the way there. */
+export interface Look {
+  readonly list?: boolean;
+  readonly submounts?: boolean;
+  readonly verb?: Verb;
 }
 
-/** The paths of a container that something points at. `traced` is the path that the user asked about. */
-function pathsOfInterest(container: Container, traced: string | undefined): string[] {
-  const dataDirectory = container.pod.shape.programs?.[container.name]?.etcd?.dataDirectory;
-  return [traced, blamedPathOf(container), dataDirectory].filter((path) => path !== undefined);
+interface Asked extends Look {
+  readonly container: Container;
+  /** In the container. */
+  readonly path: string;
+  /** Where it is looked for from the node, if it is. */
+  readonly place?: Place;
+  readonly fromInside: boolean;
 }
 
-function rootSpot(mount: Mount): Spot {
-  const { host } = mount.volume;
-  return { mount, below: '', list: host ? host.path !== '/' && !isKernelPath(host.path) : isApiVolume(mount.volume) };
-}
+/**
+ * All that the rules have asked about the pods of one node. A node is asked once, so a question may not depend on
+ * an answer: one that is new after `close` is a bug.
+ */
+export class Questions {
+  readonly #asked = new Map<string, Asked>();
+  readonly #hostPaths = new Set<string>();
+  readonly #containers = new Set<string>();
+  #closed = false;
 
-function spotsOf(container: Container, traced: string | undefined): Spot[] {
-  const mountPoints = hasStarted(container)
-    ? []
-    : nestingsOf(container).map(({ outer, below }) => ({ mount: outer, below }));
-  const pointedAt = pathsOfInterest(container, traced).flatMap((path) => mountHolding(container, path) ?? []);
-  return [
-    ...container.mounts.map(rootSpot),
-    ...[...mountPoints, ...pointedAt].map((spot) => ({ ...spot, list: false })),
-  ];
-}
+  /** The way to a path in a mount, which exec follows from inside and a debug pod from the node. */
+  inMount(mount: Mount, below: string, place: Place | undefined, look: Look): void {
+    this.#add({ ...look, container: mount.container, path: joinPath(mount.path, below), place, fromInside: false });
+    if (mount.volume.host) this.#hostPaths.add(mount.volume.host.path);
+  }
 
-/** All that a debug pod must find out about these pods of one node. */
-export function nodeQuestion(pods: readonly Pod[], traced: string | undefined): NodeQuestion {
-  const containers = pods.flatMap((pod) => pod.containers);
-  const hostPaths: HostPathQuestion[] = pods
-    .flatMap((pod) => pod.volumes)
-    .flatMap(({ host }) => (host ? { path: host.path, list: false, submounts: false } : []));
-  const volumes: VolumeQuestion[] = [];
-  for (const { mount, below, list } of containers.flatMap((container) => spotsOf(container, traced))) {
-    const place = placeOf(mount, below);
-    if (!place) continue;
-    if (!('hostPath' in place)) volumes.push({ ...place, list });
-    else {
-      const readOnly = mount.declared === 'ro' || mount.volume.claim?.readOnly === true;
-      hostPaths.push({
-        path: place.hostPath,
-        list,
-        submounts: below === '' && readOnly && !isSystemPath(place.hostPath),
-      });
+  /** The way to a path through the container's own mounts and links. */
+  inContainer(container: Container, path: string, look: Look): void {
+    this.#add({ ...look, container, path, fromInside: true });
+  }
+
+  /** A container's mount table and processes. */
+  about(id: string): void {
+    this.#containers.add(id);
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  forDebugPod(): NodeQuestion {
+    const asked = [...this.#asked.values()];
+    const onHost = asked.flatMap(({ place, ...look }) => (place && 'hostPath' in place ? { ...look, ...place } : []));
+    const inVolumes = asked.flatMap(({ place, ...look }) => (place && 'podUid' in place ? { ...look, place } : []));
+    const hostLooks = groupBy(onHost, ({ hostPath }) => hostPath);
+    const inside = groupBy(
+      asked.filter(({ fromInside }) => fromInside),
+      ({ container }) => runtimeId(container),
+    );
+    return {
+      hostPaths: unique([...this.#hostPaths, ...hostLooks.keys()]).map((path) => {
+        const looks = hostLooks.get(path) ?? [];
+        return { path, submounts: looks.some(({ submounts }) => submounts), ...merged(looks) };
+      }),
+      volumes: [...groupBy(inVolumes, ({ place }) => volumeKey(place)).values()].map((same) => ({
+        ...same[0].place,
+        ...merged(same),
+      })),
+      containers: [...this.#containers].map((id) => ({ id, paths: pathQuestions(inside.get(id) ?? []) })),
+    };
+  }
+
+  forExec(id: string): PathQuestion[] {
+    return pathQuestions([...this.#asked.values()].filter(({ container }) => runtimeId(container) === id));
+  }
+
+  #add(asked: Asked): void {
+    const { container, path, fromInside, list, submounts, verb } = asked;
+    const { shape, subject } = container.pod;
+    const pod = subject.uid ?? `${shape.namespace}/${shape.owner.kind}/${shape.owner.name}`;
+    const key = JSON.stringify([pod, container.name, path, fromInside, list, submounts, verb?.name]);
+    if (this.#closed) {
+      if (!this.#asked.has(key)) throw new Error(`${path} was asked about only after its node had answered`);
+    } else {
+      // Two mounts can share a path, and each has its own place.
+      this.#asked.set(key, asked).set(`${key}${JSON.stringify(asked.place)}`, asked);
     }
   }
-  return {
-    hostPaths: [...groupBy(hostPaths, ({ path }) => path)].map(([path, same]) => ({
-      path,
-      list: same.some(({ list }) => list),
-      submounts: same.some(({ submounts }) => submounts),
-    })),
-    volumes: [...groupBy(volumes, volumeKey).values()].map((same) => ({
-      ...same[0],
-      list: same.some(({ list }) => list),
-    })),
-    containers: containers.flatMap((container) => {
-      const id = runtimeId(container);
-      const paths = [traced, blamedPathOf(container)].flatMap((path) => (path ? { path, list: false } : []));
-      return id ? { id, paths } : [];
-    }),
-  };
 }
 
-/** All that must be found out from inside one container. */
-export function insideQuestion(container: Container, traced: string | undefined): { path: string; list: boolean }[] {
-  const roots = container.mounts.map(rootSpot).map(({ mount, list }) => ({ path: joinPath(mount.path), list }));
-  const others = pathsOfInterest(container, traced).map((path) => ({ path, list: false }));
-  return [...groupBy([...roots, ...others], ({ path }) => path).values()].map(([first]) => first);
+export function runtimeId({ state }: Pick<Container, 'state'>): string | undefined {
+  return state.id?.replace(/^.*:\/\//, '');
+}
+
+function merged(looks: readonly Look[]): { list: boolean; verbs: Verb[] } {
+  return { list: looks.some(({ list }) => list), verbs: unique(looks.map(({ verb }) => verb)) };
+}
+
+function pathQuestions(asked: readonly Asked[]): PathQuestion[] {
+  return [...groupBy(asked, ({ path }) => path)].map(([path, looks]) => ({ path, ...merged(looks) }));
 }

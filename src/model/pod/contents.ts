@@ -1,9 +1,10 @@
-import { memoize, unique } from '../../shared/collections.ts';
+import { KUBELET_SINCE } from '../../declared/gates.ts';
+import { derive } from '../../facts/store.ts';
+import type { FileStat } from '../../linux/observation.ts';
+import { unique } from '../../shared/collections.ts';
 import { known, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
 import { withFsGroup } from '../access/fs-group.ts';
-import { KUBELET_SINCE } from '../../declared/gates.ts';
 import { judgeHostPath } from '../node/host-path.ts';
-import type { FileStat } from '../../linux/observation.ts';
 import { isStale, lookInside } from '../node/observed.ts';
 import { subPathText, type Mount, type Pod } from './pod.ts';
 import { contentOf, filesOf, filesUnder, type ProjectedFile } from './projection.ts';
@@ -17,9 +18,9 @@ export interface Item {
 }
 
 /** The files of a ConfigMap-like volume that this mount shows. */
-export const projectedFilesOf = memoize((mount: Mount): ProjectedFile[] =>
+export const projectedFilesOf = derive((mount: Mount): ProjectedFile[] =>
   filesUnder(
-    filesOf(mount.volume.spec, (reference) => contentOf(reference, mount.pod)),
+    filesOf(mount.volume.spec, (reference) => contentOf(reference, mount.pod, mount.volume.spec)),
     subPathText(mount) ?? '',
   ),
 );
@@ -31,7 +32,7 @@ export function mountsOneFile(mount: Mount): boolean {
 }
 
 /** The directory or file that is mounted: as it was seen, or as the kubelet makes it. */
-export const rootOf = memoize((mount: Mount): Known<Item> | Unknown | undefined => {
+export const rootOf = derive((mount: Mount): Known<Item> | Unknown | undefined => {
   const { pod, volume } = mount;
   const seen = lookInside(mount);
   const walk = valueOf(seen);

@@ -1,7 +1,9 @@
-import { known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
-import type { Facts } from '../../facts/store.ts';
 import { NEWEST_KUBELET, stageOf, type GateName, type GateValues } from '../../declared/gates.ts';
-import type { NodeInfo } from '../../facts/objects.ts';
+import { kubeletGates } from '../../facts/api/gates.ts';
+import type { NodeInfo } from '../../facts/api/node.ts';
+import { serverVersion } from '../../facts/api/server.ts';
+import { isPending, type Facts } from '../../facts/store.ts';
+import { known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
 import { atLeast, formatVersion, parseVersion, type Version } from '../../shared/version.ts';
 
 /** What the user told us to assume of every kubelet. */
@@ -25,20 +27,19 @@ export class Kubelet {
   readonly from: 'flag' | 'node' | 'server' | 'newest';
   /** Every version that it may have. */
   readonly versions: Known<readonly Version[]> | Unknown;
-  /** The gates that were asked about and that exist at its version. */
+  /** For the report: the gates that were asked about and that exist at its version. */
   readonly gatesThatMattered = new Map<GateName, GateState>();
   readonly #facts: Facts;
   readonly #flags: GateValues;
 
-  constructor(nodeName: string | undefined, facts: Facts, assumptions: Assumptions) {
+  constructor(node: Fact<NodeInfo> | undefined, facts: Facts, assumptions: Assumptions) {
     this.#facts = facts;
     this.#flags = assumptions.gates;
-    this.node = nodeName === undefined ? undefined : facts.get('Node', nodeName);
+    this.node = node;
     const ofNode = parseVersion(valueOf(this.node)?.kubeletVersion ?? '');
     const exact = assumptions.version ?? ofNode;
     // A node that is yet to be read may make the server's version needless.
-    const awaitsNode = nodeName !== undefined && !facts.peek('Node', nodeName);
-    const server = exact || awaitsNode ? undefined : facts.get('serverVersion');
+    const server = exact || isPending(node) ? undefined : facts.get(serverVersion);
     this.from = assumptions.version ? 'flag' : ofNode ? 'node' : server?.state === 'absent' ? 'newest' : 'server';
     this.versions = exact ? known([exact]) : versionsBehind(server);
   }
@@ -60,9 +61,12 @@ export class Kubelet {
       (version) => this.#gateAt(name, version),
       ({ enabled }) => enabled,
     );
-    const exists = valueOf(this.versions)?.some((version) => stageOf(name, version).gate !== 'absent');
-    if (exists && state.state === 'known') this.gatesThatMattered.set(name, state.value);
+    if (this.hasGate(name) && state.state === 'known') this.gatesThatMattered.set(name, state.value);
     return state;
+  }
+
+  hasGate(name: GateName): boolean {
+    return valueOf(this.versions)?.some((version) => stageOf(name, version).gate !== 'absent') ?? false;
   }
 
   #gateAt(name: GateName, version: Version): GateState {
@@ -71,7 +75,7 @@ export class Kubelet {
     const flagged = this.#flags[name];
     if (flagged !== undefined) return { enabled: flagged, from: 'flag', presumed: false };
     const node = this.from === 'node' ? valueOf(this.node) : undefined;
-    const reported = node && valueOf(this.#facts.get('gates', node.name));
+    const reported = node && valueOf(this.#facts.get(kubeletGates, `${node.name}/${node.kubeletVersion}`));
     const enabled = reported?.[name];
     if (enabled !== undefined) return { enabled, from: 'kubelet', presumed: false };
     return { enabled: stage.enabled, from: 'default', presumed: !reported };

@@ -1,11 +1,12 @@
-import { memoize } from '../../shared/collections.ts';
-import { mountsOneFile } from './contents.ts';
+import { TOKEN_PATH } from '../../declared/spec.ts';
+import { serviceAccounts } from '../../facts/api/service-account.ts';
+import { derive } from '../../facts/store.ts';
+import { deepestHolder, pathBelow, throughVarRun } from '../../linux/paths.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { kindRequiredBy } from '../node/host-path.ts';
 import { lookInside } from '../node/observed.ts';
-import { deepestHolder, pathBelow, throughVarRun } from '../../linux/paths.ts';
+import { mountsOneFile } from './contents.ts';
 import type { Container, Mount } from './pod.ts';
-import { TOKEN_PATH } from '../../declared/spec.ts';
 import { isApiVolume } from './volume.ts';
 
 /** A mount point that lies inside another mount of the same container. */
@@ -19,7 +20,7 @@ export interface Nesting {
   readonly throughLink: boolean;
 }
 
-export const nestingsOf = memoize((container: Container): Nesting[] => {
+export const nestingsOf = derive((container: Container): Nesting[] => {
   const landings = container.mounts.map((mount) => ({ mount, at: throughVarRun(mount.path) }));
   const points = container.mounts.map((inner): { path: string; inner?: Mount } => ({ path: inner.path, inner }));
   const nestings = (path: string): Omit<Nesting, 'inner'> | undefined => {
@@ -43,7 +44,7 @@ function willGetToken({ pod: { shape, spec, facts }, mounts }: Container): boole
   if (!shape.planned || shape.dryRun?.state === 'admitted' || mounts.some((m) => m.spec.mountPath === TOKEN_PATH))
     return false;
   const account = (): boolean | undefined =>
-    valueOf(facts.get('ServiceAccount', spec.serviceAccountName || 'default', shape.namespace))?.automount;
+    valueOf(facts.get(serviceAccounts, spec.serviceAccountName || 'default', shape.namespace))?.automount;
   return spec.automountServiceAccountToken ?? account() ?? true;
 }
 

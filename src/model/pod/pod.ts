@@ -1,16 +1,27 @@
-import type { V1Container, V1PodSpec, V1VolumeMount } from '@kubernetes/client-node';
-import { getOrAdd } from '../../shared/collections.ts';
-import { valueOf, type Known, type Unknown } from '../../shared/fact.ts';
-import type { Facts } from '../../facts/store.ts';
+import type { V1VolumeMount } from '@kubernetes/client-node';
 import type { FieldPath } from '../../declared/field.ts';
-import { Kubelet, type Assumptions } from './kubelet.ts';
-import type { NodeObservation } from '../../linux/observation.ts';
-import { cleanPath, deepestHolder, throughVarRun } from '../../linux/paths.ts';
 import { matchesNodeSelector } from '../../declared/selector.ts';
-import { containersOf, mountKey, type ContainerList, type ContainerType } from '../../declared/spec.ts';
+import {
+  containersOf,
+  mountKey,
+  type ContainerList,
+  type ContainerType,
+  type CutContainer,
+  type CutSpec,
+} from '../../declared/spec.ts';
 import { NOT_STARTED, type ContainerState } from '../../declared/status.ts';
 import { specOf, uidOnNode, type Shape, type Subject } from '../../declared/subject.ts';
 import { expandSubPath, type Expansion } from '../../declared/variables.ts';
+import { nodes, type NodeInfo } from '../../facts/api/node.ts';
+import type { Facts } from '../../facts/store.ts';
+import type { NodeObservation } from '../../linux/observation.ts';
+import { cleanPath, deepestHolder, throughVarRun } from '../../linux/paths.ts';
+import { getOrAdd } from '../../shared/collections.ts';
+import { known, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
+import type { Lookout } from '../node/lookout.ts';
+import { Questions } from '../node/questions.ts';
+import { Kubelet, type Assumptions } from './kubelet.ts';
+import { Traits } from './traits.ts';
 import { volumeOf, type Volume } from './volume.ts';
 import { workloadOf, type Workload } from './workload.ts';
 
@@ -18,20 +29,26 @@ import { workloadOf, type Workload } from './workload.ts';
 export interface World {
   readonly facts: Facts;
   readonly assumptions: Assumptions;
-  /** What the debug pod saw on the subject's node, or why there is nothing. */
-  observationOf(subject: Subject): Known<NodeObservation> | Unknown;
+  /** Whether the user named the pods, and did not ask about all that there are. */
+  readonly named: boolean;
+  readonly lookout: Lookout;
 }
 
 /** A subject joined to its facts: what rules look at. */
 export interface Pod {
+  /** What is read of it sets the pod apart from the replicas that differ in that. */
   readonly subject: Subject;
+  readonly traits: Traits;
+  readonly world: World;
   readonly shape: Shape;
-  readonly spec: V1PodSpec;
+  readonly spec: CutSpec;
   readonly facts: Facts;
   readonly workload: Workload;
   readonly kubelet: Kubelet;
   readonly windows: boolean;
   readonly observation: Known<NodeObservation> | Unknown;
+  /** Set where the pod is looked at by a probe. */
+  readonly questions?: Questions;
   readonly volumes: readonly Volume[];
   readonly containers: readonly Container[];
   readonly mounts: readonly Mount[];
@@ -42,7 +59,7 @@ export interface Container {
   readonly name: string;
   readonly type: ContainerType;
   readonly list: ContainerList;
-  readonly spec: V1Container;
+  readonly spec: CutContainer;
   readonly state: ContainerState;
   readonly mounts: readonly Mount[];
 }
@@ -59,24 +76,30 @@ export interface Mount {
   readonly subPath: Expansion;
 }
 
-export function modelPod(subject: Subject, world: World): Pod {
-  const { facts, assumptions } = world;
-  const { shape } = subject;
+export function modelPod(own: Subject, world: World): Pod {
+  const { facts, assumptions, lookout } = world;
+  const { shape } = own;
+  const traits = new Traits(own);
+  const subject = watchedSubject(own, traits);
+  traits.read('sight', (each) => sightOf(each, lookout));
   const spec = specOf(subject);
-  const kubelet = new Kubelet(subject.node, facts, assumptions);
+  const kubelet = new Kubelet(watchedNode(traits, facts), facts, assumptions);
   const containers: Container[] = [];
   const mounts: Mount[] = [];
   const volumes = new Map<string, Volume | undefined>();
   const usedVolumes: Volume[] = [];
   const pod: Pod = {
     subject,
+    traits,
+    world,
     shape,
     spec,
     facts,
     workload: workloadOf(shape, facts),
     kubelet,
     windows: valueOf(kubelet.node)?.windows ?? spec.os?.name === 'windows',
-    observation: world.observationOf(subject),
+    observation: lookout.observationOf(own),
+    questions: lookout.questionsFor(own),
     volumes: usedVolumes,
     containers,
     mounts,
@@ -89,22 +112,45 @@ export function modelPod(subject: Subject, world: World): Pod {
     });
 
   for (const [index, { container: containerSpec, type, list }] of containersOf(spec).entries()) {
-    const own: Mount[] = [];
+    const its: Mount[] = [];
     const state = subject.states[index] ?? NOT_STARTED;
-    const container: Container = { pod, name: containerSpec.name, type, list, spec: containerSpec, state, mounts: own };
+    const container: Container = { pod, name: containerSpec.name, type, list, spec: containerSpec, state, mounts: its };
     for (const mount of containerSpec.volumeMounts ?? []) {
       const volume = use(mount.name);
       if (!volume) continue;
       const declared = mount.readOnly ? 'ro' : 'rw';
       const subPath = subPathOf(mount, container);
-      own.push({ pod, container, volume, spec: mount, path: cleanPath(mount.mountPath), declared, subPath });
+      its.push({ pod, container, volume, spec: mount, path: cleanPath(mount.mountPath), declared, subPath });
     }
     for (const device of containerSpec.volumeDevices ?? []) use(device.name);
     containers.push(container);
-    mounts.push(...own);
+    mounts.push(...its);
   }
   usedVolumes.push(...(spec.volumes ?? []).flatMap(({ name }) => volumes.get(name) ?? []));
   return pod;
+}
+
+function watchedSubject(own: Subject, traits: Traits): Subject {
+  const states = own.states.map((state, index) => traits.watch(`state ${index}`, state, (each) => each.states[index]));
+  // Replicas differ in their token volume's name and their place in a file, and no finding turns on either.
+  const { shape, tokenVolume, origin } = own;
+  return traits.watch('pod', own, (each) => each, { shape, states, tokenVolume, origin });
+}
+
+function watchedNode(traits: Traits, facts: Facts): Fact<NodeInfo> | undefined {
+  const nodeOf = ({ node }: Subject): Fact<NodeInfo> | undefined =>
+    node === undefined ? undefined : facts.get(nodes, node);
+  traits.read('node', (each) => {
+    const node = nodeOf(each);
+    return node?.state === 'known' || node;
+  });
+  const node = nodeOf(traits.subject);
+  return node?.state === 'known' ? known(traits.watch('node', node.value, (each) => valueOf(nodeOf(each)))) : node;
+}
+
+/** A pod that a probe looks at is like no other. */
+function sightOf(subject: Subject, lookout: Lookout): unknown {
+  return lookout.questionsFor(subject) ? [subject.node, subject.uid] : lookout.observationOf(subject);
 }
 
 /** A PersistentVolume's path says nothing of a node that its affinity excludes. */

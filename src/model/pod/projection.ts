@@ -1,9 +1,11 @@
 import type { V1KeyToPath, V1Volume, V1VolumeProjection } from '@kubernetes/client-node';
-import type { Fact } from '../../shared/fact.ts';
 import type { FieldPath } from '../../declared/field.ts';
-import type { KeyedSource } from '../../facts/objects.ts';
+import { isTokenVolume } from '../../declared/spec.ts';
+import { failedVolumes } from '../../facts/api/events.ts';
+import { configMapNames, configMaps, secrets, type KeyedSource } from '../../facts/api/keyed-sources.ts';
 import { cleanPath } from '../../linux/paths.ts';
-import type { Pod } from './pod.ts';
+import { valueOf, type Fact } from '../../shared/fact.ts';
+import { hasStarted, type Pod } from './pod.ts';
 
 /** A ConfigMap or Secret that a volume draws on. */
 export interface Reference {
@@ -51,9 +53,25 @@ export function referencesOf(volume: V1Volume): Reference[] {
   return sourcesOf(volume).flatMap(({ source, field }) => referenceIn(source, field) ?? []);
 }
 
-/** Undefined when nothing called for reading it. */
-export function contentOf({ kind, name }: Reference, { facts, shape }: Pod): Fact<KeyedSource> | undefined {
-  return facts.peek(kind, name, shape.namespace);
+/** The keys of a source, where they bear on a mount; otherwise it is not read, since it may be large or a Secret. */
+export function contentOf(reference: Reference, pod: Pod, volume: V1Volume): Fact<KeyedSource> | undefined {
+  const { kind, name, items, optional } = reference;
+  const usesSubPath = pod.mounts.some(({ spec }) => spec.name === volume.name && (spec.subPath || spec.subPathExpr));
+  const isRestricted = (): boolean => filesOf(volume, () => undefined).some(({ mode }) => !(mode & 0o004));
+  const keysMatter = usesSubPath || items.length > 0 || (optional && isRestricted());
+  const mayBeMissing = kind === 'Secret' && !optional && !pod.containers.some(hasStarted);
+  if (isTokenVolume(volume) || (!keysMatter && !mayBeMissing)) return undefined;
+  return pod.facts.get(kind === 'Secret' ? secrets : configMaps, name, pod.shape.namespace);
+}
+
+/** A source as far as it takes to tell whether it exists. Undefined for a Secret that gives no sign of being missing. */
+export function presenceOf(reference: Reference, pod: Pod, volume: V1Volume): Fact<KeyedSource | string> | undefined {
+  const { facts, shape } = pod;
+  const content = contentOf(reference, pod, volume);
+  if (content || isTokenVolume(volume)) return content;
+  if (reference.kind === 'ConfigMap') return facts.get(configMapNames, reference.name, shape.namespace);
+  const failsToRefresh = valueOf(facts.get(failedVolumes, '', shape.namespace))?.has(volume.name);
+  return failsToRefresh ? facts.get(secrets, reference.name, shape.namespace) : undefined;
 }
 
 export function filesOf(

@@ -1,10 +1,10 @@
-import { memoize } from '../../shared/collections.ts';
-import { valueOf } from '../../shared/fact.ts';
 import { NEWEST_KUBELET } from '../../declared/gates.ts';
 import { isBuiltInApi } from '../../declared/intake.ts';
-import type { Pod } from './pod.ts';
 import type { Shape } from '../../declared/subject.ts';
 import { findViolations, type Violation } from '../../declared/validation/pod.ts';
+import { derive } from '../../facts/store.ts';
+import { valueOf } from '../../shared/fact.ts';
+import type { Pod } from './pod.ts';
 
 /** The other kinds' templates are validated as they are written, before admission sees any pod. */
 const VALIDATED_AFTER_ADMISSION: ReadonlySet<string> = new Set(['Pod', 'StatefulSet']);
@@ -15,7 +15,7 @@ export function mayBeOverlay({ planned, owner }: Shape): boolean {
 }
 
 /** What the API server would refuse in a spec as it was written. A pod that exists has passed. */
-export const violationsOf = memoize(({ shape, kubelet }: Pod): Violation[] => {
+export const violationsOf = derive(({ shape, kubelet }: Pod): Violation[] => {
   if (!shape.planned || !shape.written) return [];
   const [version = NEWEST_KUBELET] = valueOf(kubelet.versions) ?? [];
   const violations = findViolations(shape.written, version);

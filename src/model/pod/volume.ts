@@ -1,10 +1,13 @@
 import type { V1Volume } from '@kubernetes/client-node';
-import { known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
-import type { Facts } from '../../facts/store.ts';
-import type { ClaimInfo, PersistentVolumeInfo } from '../../facts/objects.ts';
-import { cleanPath } from '../../linux/paths.ts';
+import type { ClaimInfo } from '../../declared/claim.ts';
 import { volumeTypeOf } from '../../declared/spec.ts';
 import type { Subject } from '../../declared/subject.ts';
+import { claims } from '../../facts/api/claim.ts';
+import { persistentVolumes, type PersistentVolumeInfo } from '../../facts/api/persistent-volume.ts';
+import { serverVersion } from '../../facts/api/server.ts';
+import type { Facts } from '../../facts/store.ts';
+import { cleanPath } from '../../linux/paths.ts';
+import { known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
 
 export interface Volume {
   readonly name: string;
@@ -73,17 +76,17 @@ export function volumeOf(spec: V1Volume, subject: Subject, facts: Facts): Volume
   };
 }
 
-function claimOf(spec: V1Volume, { shape, name: pod }: Subject, facts: Facts): Claim | undefined {
+function claimOf(spec: V1Volume, subject: Subject, facts: Facts): Claim | undefined {
+  const { shape } = subject;
   const { persistentVolumeClaim: reference, ephemeral } = spec;
   if (!reference && !ephemeral) return undefined;
-  const name = reference ? reference.claimName : pod && `${pod}-${spec.name}`;
+  const name = reference ? reference.claimName : subject.name && `${subject.name}-${spec.name}`;
   const template = ephemeral
     ? { accessModes: ephemeral.volumeClaimTemplate?.spec?.accessModes ?? [] }
     : shape.claimTemplates && Object.hasOwn(shape.claimTemplates, spec.name)
       ? shape.claimTemplates[spec.name]
       : undefined;
-  const stored =
-    name && !(ephemeral && shape.planned) ? facts.get('PersistentVolumeClaim', name, shape.namespace) : undefined;
+  const stored = name && !(ephemeral && shape.planned) ? facts.get(claims, name, shape.namespace) : undefined;
   const info = template && (!stored || (shape.planned && stored.state !== 'known')) ? known(template) : stored;
   const claim = info ?? unknown('unsupported', 'the volume names no claim');
   return {
@@ -98,8 +101,8 @@ function claimOf(spec: V1Volume, { shape, name: pod }: Subject, facts: Facts): C
 function boundVolume(claim: Fact<ClaimInfo>, facts: Facts): Known<PersistentVolumeInfo> | Unknown {
   if (claim.state === 'unknown') return claim;
   const name = valueOf(claim)?.volumeName;
-  const volume = name === undefined ? undefined : facts.get('PersistentVolume', name);
+  const volume = name === undefined ? undefined : facts.get(persistentVolumes, name);
   if (volume && volume.state !== 'absent') return volume;
-  const offline = facts.get('serverVersion').state === 'absent';
+  const offline = facts.get(serverVersion).state === 'absent';
   return unknown(offline ? 'not-in-files' : 'unsupported', 'the claim is not bound to a PersistentVolume');
 }

@@ -1,10 +1,12 @@
-import type { V1PodSpec } from '@kubernetes/client-node';
-import { ABSENT, known, valueOf, type Fact } from '../../shared/fact.ts';
-import type { Facts } from '../../facts/store.ts';
 import type { Owner } from '../../declared/metadata.ts';
+import type { CutSpec } from '../../declared/spec.ts';
 import type { Shape } from '../../declared/subject.ts';
 import type { WorkloadInfo } from '../../declared/workload-info.ts';
-import { workloadKindOf } from '../../declared/workload-kinds.ts';
+import { deploymentByName, isPartOf, workloadKindOf } from '../../declared/workload-kinds.ts';
+import { events } from '../../facts/api/events.ts';
+import { controllerRevisions, workloads } from '../../facts/api/workloads.ts';
+import type { Facts } from '../../facts/store.ts';
+import { ABSENT, known, valueOf, type Fact } from '../../shared/fact.ts';
 
 /** The thing that a person would edit to change a pod. */
 export interface Workload extends Owner {
@@ -18,7 +20,7 @@ export interface Workload extends Owner {
 
 function infoOf(owner: Owner, namespace: string, facts: Facts): Fact<WorkloadInfo> | undefined {
   const kind = workloadKindOf(owner);
-  return kind && facts.get(kind, owner.name, namespace);
+  return kind && facts.get(workloads[kind], owner.name, namespace);
 }
 
 export function workloadOf(shape: Shape, facts: Facts): Workload {
@@ -30,19 +32,8 @@ export function workloadOf(shape: Shape, facts: Facts): Workload {
   return { ...top, label: `${top.kind}/${top.name}`, info, operator: isCustom ? top : valueOf(info)?.owner };
 }
 
-/** Only these two are mere parts of their owners. A StatefulSet under an operator is still the workload. */
-export function isPartOf(kind: string, owner: Owner): boolean {
-  return kind === 'ReplicaSet' || (kind === 'Job' && owner.kind === 'CronJob');
-}
-
-/** A Deployment names each ReplicaSet after itself and the hash that it labels the pods with. */
-export function deploymentByName({ owner, revision }: Pick<Shape, 'owner' | 'revision'>): Owner | undefined {
-  if (owner.kind !== 'ReplicaSet' || !revision || !owner.name.endsWith(`-${revision}`)) return undefined;
-  return { apiVersion: 'apps/v1', kind: 'Deployment', name: owner.name.slice(0, -revision.length - 1) };
-}
-
 export interface WrittenSpec {
-  readonly spec: V1PodSpec;
+  readonly spec: CutSpec;
   /** What it is, for people. */
   readonly source: string;
   /** Whether it may have been changed since the pod was made. */
@@ -58,12 +49,12 @@ export function writtenSpecOf(shape: Shape, facts: Facts): Fact<WrittenSpec> {
   if (kind === 'StatefulSet' || kind === 'DaemonSet') {
     if (!revision) return ABSENT;
     const name = revision.startsWith(`${owner.name}-`) ? revision : `${owner.name}-${revision}`;
-    return templateOf(facts.get('ControllerRevision', name, namespace), `ControllerRevision ${name}`);
+    return templateOf(facts.get(controllerRevisions, name, namespace), `ControllerRevision ${name}`);
   }
-  return templateOf(facts.get(kind, owner.name, namespace), `${kind} ${owner.name}`);
+  return templateOf(facts.get(workloads[kind], owner.name, namespace), `${kind} ${owner.name}`);
 }
 
-function templateOf(fact: Fact<{ template?: V1PodSpec; edited?: boolean }>, name: string): Fact<WrittenSpec> {
+function templateOf(fact: Fact<{ template?: CutSpec; edited?: boolean }>, name: string): Fact<WrittenSpec> {
   if (fact.state !== 'known') return fact;
   const { template, edited } = fact.value;
   return template ? known({ spec: template, source: `the template of ${name}`, edited }) : ABSENT;
@@ -75,8 +66,8 @@ export function createFailureOf(workload: Workload, namespace: string, facts: Fa
   if (info?.createFailure) return known(info.createFailure);
   const hasCondition = ['Deployment', 'ReplicaSet', 'ReplicationController'].includes(workload.kind);
   if (!info?.creatorUid || hasCondition) return ABSENT;
-  const events = facts.get('events', info.creatorUid, namespace);
-  if (events.state !== 'known') return events;
-  const last = events.value.findLast(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');
+  const own = facts.get(events, info.creatorUid, namespace);
+  if (own.state !== 'known') return own;
+  const last = own.value.findLast(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');
   return last?.reason === 'FailedCreate' ? known(last.message) : ABSENT;
 }

@@ -1,19 +1,19 @@
-import { isWritingMeant, readPermissionOf, writePermissionOf, type Permission } from '../../model/access/access.ts';
-import { projectedFilesOf, rootOf } from '../../model/pod/contents.ts';
-import { valueOf } from '../../shared/fact.ts';
-
-import { identitiesOf, userName } from '../../model/access/identity.ts';
-import { loggedFaultOf, type LoggedFault } from '../../model/failure/logged-fault.ts';
-import { isReadOnlyMount } from '../../model/access/mode.ts';
-import { lookInside } from '../../model/node/observed.ts';
 import { joinPath } from '../../linux/paths.ts';
+import { isWritingMeant, readPermissionOf, writePermissionOf, type Permission } from '../../model/access/access.ts';
+import { identitiesOf, userName } from '../../model/access/identity.ts';
+import { isReadOnlyMount } from '../../model/access/mode.ts';
+import { loggedFaultOf, type LoggedFault } from '../../model/failure/logged-fault.ts';
+import { seenInside } from '../../model/node/observed.ts';
+import { projectedFilesOf, rootOf } from '../../model/pod/contents.ts';
 import { mountHolding, subPathText, type Mount } from '../../model/pod/pod.ts';
 import { filesUnder } from '../../model/pod/projection.ts';
 import { isApiVolume } from '../../model/pod/volume.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { octal } from '../../shared/text.ts';
-import { denialAdvice, denialNotes } from '../support/denial.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
+import { denialAdvice, denialNotes } from '../support/denial.ts';
 import { hostPathOf } from '../support/phrases.ts';
+import { isAtStake } from '../support/stakes.ts';
 
 export const accessDenied = defineRule({
   id: 'access-denied',
@@ -68,6 +68,7 @@ export const accessDenied = defineRule({
       need(
         gap.gap,
         volume.host && gap.gap === mount.pod.observation ? hostPathOf(mount) : `access to ${spec.mountPath}`,
+        isAtStake(mount),
       );
     return undefined;
   },
@@ -91,7 +92,7 @@ function unreadable(mount: Mount, permission: Permission | undefined, logLine?: 
 function notExecutable(mount: Mount, { path, trace, logged }: LoggedFault): Draft | undefined {
   const { container, volume } = mount;
   const below = mountHolding(container, trace.resolved)?.below ?? '';
-  const walk = valueOf(lookInside(mount, below));
+  const walk = valueOf(seenInside(mount, below));
   const file = filesUnder(projectedFilesOf(mount), joinPath('/', subPathText(mount) ?? '', below).slice(1))[0];
   const mode = walk?.end === 'found' ? walk.stat.mode : file?.mode;
   if (mode === undefined || mode & 0o111) return undefined;

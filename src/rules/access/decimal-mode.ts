@@ -1,6 +1,7 @@
 import { projectedFilesOf } from '../../model/pod/contents.ts';
 import { volumeField } from '../../model/pod/pod.ts';
 import { isDecimalSlip } from '../../model/pod/projection.ts';
+import { octalModes } from '../../remedies/octal-modes.ts';
 import { octal } from '../../shared/text.ts';
 import { defineRule } from '../rule.ts';
 
@@ -25,7 +26,7 @@ export const decimalMode = defineRule({
       actual: octal(file.mode),
       help: `write 0${file.mode} in YAML, or ${parseInt(String(file.mode), 8)} in JSON`,
       field: volumeField(mount.volume, ...file.modeField),
-      remedy: { kind: 'octal-modes' },
+      remedy: octalModes,
     };
   },
 });

@@ -1,17 +1,19 @@
+import { isFailing } from '../../declared/subject.ts';
+import { derive } from '../../facts/store.ts';
+import type { FileStat } from '../../linux/observation.ts';
+import { joinPath } from '../../linux/paths.ts';
 import { isWritingMeant, permissionOn } from '../../model/access/access.ts';
-import { rootOf } from '../../model/pod/contents.ts';
-import { valueOf } from '../../shared/fact.ts';
+import { isReadOnlyMount } from '../../model/access/mode.ts';
+import { describeStat, kindName, ownerAndMode } from '../../model/access/permission.ts';
 import { hostItemsOf, labelVerdictOn } from '../../model/node/host-items.ts';
 import { isSpareRuntimeSocket, onNode } from '../../model/node/host-path.ts';
-import { isReadOnlyMount } from '../../model/access/mode.ts';
-import type { FileStat } from '../../linux/observation.ts';
 import { lookInside } from '../../model/node/observed.ts';
-import { joinPath } from '../../linux/paths.ts';
-import { describeStat, kindName, ownerAndMode } from '../../model/access/permission.ts';
-import type { Mount } from '../../model/pod/pod.ts';
 import { domainOf } from '../../model/node/selinux.ts';
-import { isFailing } from '../../declared/subject.ts';
-import { byKeys, memoize } from '../../shared/collections.ts';
+import { rootOf } from '../../model/pod/contents.ts';
+import { replicasOf } from '../../model/pod/neighbours.ts';
+import type { Mount } from '../../model/pod/pod.ts';
+import { byKeys } from '../../shared/collections.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { listOf } from '../../shared/text.ts';
 import { defineRule, type Draft } from '../rule.ts';
 import { hostField } from '../support/phrases.ts';
@@ -26,10 +28,9 @@ export const nodeDrift = defineRule({
     'Nodes that were set up at different times, or by steps that race, end up with other owners, modes or labels. ' +
     'The rule compares the nodes that were probed, and entries that they both have. It reports the node that is worse off, or else the one in the minority.',
   fix: 'Make the node like its healthy peers, and mend the step that set it up.',
-  mount(mount, surroundings) {
+  mount(mount) {
     const { host, claim } = mount.volume;
-    const replicas =
-      host && !claim ? surroundings.replicasOf(mount).filter((other) => other.volume.host?.path === host.path) : [];
+    const replicas = host && !claim ? replicasOf(mount).filter((other) => other.volume.host?.path === host.path) : [];
     if (replicas.length === 0) return undefined;
     const drafts = [...itemsOf(mount)].flatMap(([name, stat]) => driftOf(mount, name, stat, replicas) ?? []);
     return drafts.find(({ severity }) => severity === 'warning') ?? drafts[0];
@@ -37,7 +38,7 @@ export const nodeDrift = defineRule({
 });
 
 /** By name; null where the path is missing. */
-const itemsOf = memoize((mount: Mount): Map<string, FileStat | null> => {
+const itemsOf = derive((mount: Mount): Map<string, FileStat | null> => {
   const walk = valueOf(lookInside(mount));
   if (walk?.end === 'found') return new Map(hostItemsOf(mount, walk).map(({ name, stat }) => [name, stat]));
   // A path that is yet to be created has not drifted.

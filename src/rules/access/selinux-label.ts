@@ -1,12 +1,13 @@
-import { rootOf } from '../../model/pod/contents.ts';
-import { unknown, valueOf } from '../../shared/fact.ts';
+import { isSystemPath, isSystemRoot, isWithin } from '../../linux/paths.ts';
 import { failureOfVolume } from '../../model/failure/failures.ts';
 import { hostItemsOf, labelVerdictOn, type HostItem } from '../../model/node/host-items.ts';
 import { onNode } from '../../model/node/host-path.ts';
 import { lookInside } from '../../model/node/observed.ts';
-import { isSystemPath, isSystemRoot, isWithin } from '../../linux/paths.ts';
-import type { Mount } from '../../model/pod/pod.ts';
 import { domainOf, levelOf, parseLabel, sameCategories, type Domain } from '../../model/node/selinux.ts';
+import { rootOf } from '../../model/pod/contents.ts';
+import { replicasOf, sharersOf } from '../../model/pod/neighbours.ts';
+import type { Mount } from '../../model/pod/pod.ts';
+import { unknown, valueOf } from '../../shared/fact.ts';
 import { listOf, shellQuote } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
 import { hostField, hostPathOf } from '../support/phrases.ts';
@@ -27,14 +28,14 @@ export const selinuxLabel = defineRule({
     'The rule reads the labels of the path and of the entries directly in it, and judges them by the container-selinux policy.',
   fix: 'Relabel with `chcon -R -t container_file_t -l s0`, and make it last with `semanage fcontext`. Give pods that share a volume one `seLinuxOptions.level`.',
   absorbs: ['write-failed'],
-  *mount(mount, surroundings) {
-    const replicas = surroundings.replicasOf(mount);
+  *mount(mount) {
+    const replicas = replicasOf(mount);
     if (!mount.volume.host && !mount.volume.claim) return;
     const domain = domainOf(
       mount.container,
       replicas.map(({ container }) => container),
     );
-    yield* sharedLevels(mount, domain, surroundings.sharersOf(mount));
+    yield* sharedLevels(mount, domain);
     if (mount.volume.host && !mount.volume.host.local) yield* hostLabels(mount, domain, replicas);
   },
 });
@@ -106,14 +107,14 @@ function healthyPeer({ name }: HostItem, domain: Domain, replicas: readonly Moun
   return undefined;
 }
 
-function* sharedLevels(mount: Mount, domain: Domain, sharers: readonly Mount[]): Iterable<Draft> {
+function* sharedLevels(mount: Mount, domain: Domain): Iterable<Draft> {
   const { pod, volume, container } = mount;
   const level = levelOf(container);
   const failure = failureOfVolume(pod, volume);
   const refused = failure !== undefined && /SELinux label/i.test(failure);
   const other =
     level && volume.sourceType !== 'nfs'
-      ? sharers.find((m) => !sameCategories(level, levelOf(m.container) ?? level))
+      ? sharersOf(mount).find((m) => !sameCategories(level, levelOf(m.container) ?? level))
       : undefined;
   if (!other && !refused) return;
   yield {

@@ -1,12 +1,14 @@
-import { valueOf } from '../../shared/fact.ts';
-import { loggedErrorOf, loggedFaultOf, type LoggedFault } from '../../model/failure/logged-fault.ts';
-import { explainCause, modeOf } from '../../model/access/mode.ts';
 import { isWithin, throughVarRun } from '../../linux/paths.ts';
-import type { Container, Mount } from '../../model/pod/pod.ts';
+import { explainCause, modeOf } from '../../model/access/mode.ts';
 import { isOnRootFileSystem } from '../../model/access/trace.ts';
+import { loggedErrorOf, loggedFaultOf, type LoggedFault } from '../../model/failure/logged-fault.ts';
+import type { Container, Mount } from '../../model/pod/pod.ts';
 import { isApiVolume, isExternal, volumeNoun } from '../../model/pod/volume.ts';
-import { denialAdvice, denialNotes } from '../support/denial.ts';
+import { copyToEmptyDir } from '../../remedies/copy.ts';
+import { addScratch } from '../../remedies/scratch.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
+import { denialAdvice, denialNotes } from '../support/denial.ts';
 import { COPY_HELP } from '../support/phrases.ts';
 
 const SCRATCH_DIRECTORIES = ['/tmp', '/var/tmp', '/run', '/var/log', '/var/cache'];
@@ -59,7 +61,7 @@ function onRoot(container: Container, { path, logged, trace: { resolved } }: Log
     notes: ['no volume covers that path, and the container has readOnlyRootFilesystem'],
     field: [list, { name }, 'securityContext', 'readOnlyRootFilesystem'],
     ...(directory
-      ? { help: `mount an emptyDir at ${directory}`, remedy: { kind: 'add-scratch', directory } }
+      ? { help: `mount an emptyDir at ${directory}`, remedy: addScratch(directory) }
       : {
           help: 'set the program to write elsewhere, or mount an emptyDir at a directory there whose files it does not need',
           noPatch: 'an emptyDir there would hide files of the image',
@@ -73,7 +75,7 @@ function onMount(mount: Mount, { logged, trace, permission }: LoggedFault): Expl
   const cause = valueOf(mode)?.cause;
   if (cause && isApiVolume(volume)) {
     const notes = [`a ${volumeNoun(volume)} is always mounted read-only`];
-    return { actual: 'ro', notes, help: COPY_HELP, remedy: { kind: 'copy-to-empty-dir' } };
+    return { actual: 'ro', notes, help: COPY_HELP, remedy: copyToEmptyDir(true) };
   }
   if (cause) {
     return {

@@ -1,8 +1,9 @@
-import { unknown } from '../../shared/fact.ts';
-import type { Pod } from '../../model/pod/pod.ts';
 import type { Violation } from '../../declared/validation/pod.ts';
+import type { Pod } from '../../model/pod/pod.ts';
 import { mayBeOverlay, violationsOf } from '../../model/pod/violations.ts';
+import { octalModes } from '../../remedies/octal-modes.ts';
 import { unique } from '../../shared/collections.ts';
+import { unknown } from '../../shared/fact.ts';
 import { listOf } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
 
@@ -46,6 +47,6 @@ function draftOf({ field, container, volume, mountPath, message, help }: Violati
     volume,
     path: mountPath ?? user?.spec.mountPath,
     field,
-    remedy: isMode ? { kind: 'octal-modes' } : undefined,
+    remedy: isMode ? octalModes : undefined,
   };
 }

@@ -1,65 +1,63 @@
-import { rootOf, type Item } from '../../model/pod/contents.ts';
-import { reactionToWideMode } from '../../declared/programs/etcd.ts';
-import { unknown, valueOf } from '../../shared/fact.ts';
+import { reactionTo } from '../../declared/programs/program.ts';
+import { PROGRAMS } from '../../declared/programs/table.ts';
+import { joinPath } from '../../linux/paths.ts';
 import { fsGroupEffectOn } from '../../model/access/fs-group.ts';
 import { onNode } from '../../model/node/host-path.ts';
 import { lookInside } from '../../model/node/observed.ts';
-import { joinPath } from '../../linux/paths.ts';
+import { rootOf, type Item } from '../../model/pod/contents.ts';
 import { mountHolding, subPathText, type Mount } from '../../model/pod/pod.ts';
+import { programOf } from '../../model/pod/program.ts';
 import { isExternal } from '../../model/pod/volume.ts';
+import { unknown, valueOf } from '../../shared/fact.ts';
 import { octal, shellQuote } from '../../shared/text.ts';
 import { defineRule, need } from '../rule.ts';
-
-const WHAT = "the mode of etcd's data directory";
+import { isAtStake } from '../support/stakes.ts';
 
 export const dataDirectoryMode = defineRule({
   id: 'data-directory-mode',
   group: 'Host paths',
-  summary: "etcd's data directory is not 0700.",
-  severity: 'error where that version of etcd refuses to start; otherwise warning, or info if others have no access',
-  symptoms: [
-    '`cannot access data directory: directory "/var/lib/etcd","drwxr-xr-x" exist without desired file permission "-rwx------"`',
-    '`check file permission` among the warnings of etcd',
-  ],
+  summary: "A known program's data directory has a mode that the program objects to.",
+  severity: 'error where that version refuses to start; otherwise warning, or info if others have no access',
+  symptoms: PROGRAMS.flatMap(({ data }) => data?.mode?.symptoms ?? []),
   cause:
     'The kubelet creates a host path with mode 0755, an emptyDir is 0777, and fsGroup adds bits for the group. ' +
-    'etcd 3.3.23, 3.3.24 and 3.4.10 to 3.4.12 refuse any mode but 0700; later versions warn. ' +
-    "The rule recognises etcd by its image, container name or command, finds the directory in `--data-dir` or `ETCD_DATA_DIR`, and takes the version from the image's tag.",
-  fix: 'Run `chmod 700` on the directory, or point etcd at a directory beneath the mount, which it then creates itself.',
+    "The rule knows a program by its image, container name or command, finds the directory in its flags or variables, and takes the version from the image's tag.",
+  fix: 'Run `chmod 700` on the directory, or point the program at a directory beneath the mount, which it then creates itself.',
   container(container) {
     const { pod } = container;
-    const etcd = pod.shape.programs?.[container.name]?.etcd;
-    if (!etcd) return undefined;
-    const directory =
-      etcd.dataDirectory ?? need<string>(unknown('unsupported', 'the spec does not show where it is'), WHAT);
+    const { name, version, dataDirectory, program } = programOf(container) ?? {};
+    const demand = program?.data?.mode;
+    if (!demand || dataDirectory === undefined) return undefined;
+    const what = `the mode of ${name}'s data directory`;
+    const directory = dataDirectory ?? need<string>(unknown('unsupported', 'the spec does not show where it is'), what);
     const held = mountHolding(container, directory);
-    const item = held && itemAt(held.mount, held.below);
-    if (!held || item?.stat.kind !== 'directory' || (item.stat.mode & 0o777) === 0o700) return undefined;
+    const item = held && itemAt(held.mount, held.below, what);
+    if (!held || item?.stat.kind !== 'directory' || demand.allowed.includes(item.stat.mode & 0o777)) return undefined;
 
     const { mount, below } = held;
     const { host } = mount.volume;
     const mode = octal(item.stat.mode & 0o777);
-    const reaction = reactionToWideMode(etcd);
+    const reaction = reactionTo(demand, version);
     const hostPath = host && joinPath(host.path, subPathText(mount) ?? '', below);
     const exists = item.basis === 'observed';
     const setsUp = ({ container: other, volume, declared }: Mount): boolean =>
       other.type === 'init' && volume === mount.volume && declared === 'rw';
     const provedRight = reaction === 'refuses' && container.state.phase === 'running' && !container.state.trouble;
     if (!exists && provedRight) return undefined;
-    if (!exists && pod.mounts.some(setsUp)) need(unknown('unsupported', 'an init container may set it'), WHAT);
+    if (!exists && pod.mounts.some(setsUp)) need(unknown('unsupported', 'an init container may set it'), what);
     const widened =
       pod.spec.securityContext?.fsGroup !== undefined && valueOf(fsGroupEffectOn(mount.volume, pod))?.applies;
-    const beneath = `set --data-dir to ${joinPath(directory, 'data')}, which etcd creates as 0700 (move any data there first)`;
+    const beneath = `set --${program.data?.flag} to ${joinPath(directory, 'data')}, which ${name} creates as 0700 (move any data there first)`;
     return {
       mount,
       severity: reaction === 'refuses' ? 'error' : item.stat.mode & 0o007 ? 'warning' : 'info',
-      message: `etcd's data directory ${directory} ${exists || !host ? 'is' : 'will be created'} ${mode}, not 0700`,
+      message: `${name}'s data directory ${directory} ${exists || !host ? 'is' : 'will be created'} ${mode}, not 0700`,
       declared: '0700',
       actual: mode,
       notes: [
-        reaction === 'refuses' && `etcd ${etcd.version} refuses to start with any other mode`,
-        reaction === 'warns' && `etcd ${etcd.version} only warns of it`,
-        reaction !== 'refuses' && 'etcd 3.3.23, 3.3.24 and 3.4.10 to 3.4.12 refuse to start with any other mode',
+        reaction === 'refuses' && `${name} ${version} refuses to start with any other mode`,
+        reaction === 'warns' && `${name} ${version} only warns of it`,
+        reaction !== 'refuses' && `${name} ${demand.strictVersions} refuse to start with any other mode`,
         hostPath &&
           mode === '0755' &&
           `a host path that is left for the kubelet to create is 0755: ${onNode(pod, hostPath)}`,
@@ -74,13 +72,14 @@ export const dataDirectoryMode = defineRule({
   },
 });
 
-function itemAt(mount: Mount, below: string): Item | undefined {
+function itemAt(mount: Mount, below: string, what: string): Item | undefined {
   if (below === '') {
     const root = rootOf(mount);
-    return root && need(root, WHAT);
+    return root && need(root, what, isAtStake(mount));
   }
-  // Beneath the mount etcd makes the directory itself, so only one that is there already can be wrong.
+  // Beneath the mount the program makes the directory itself, so only one that is there already can be wrong.
   const seen = lookInside(mount, below);
-  const walk = isExternal(mount.volume) && !mount.pod.shape.planned ? need(seen, WHAT) : valueOf(seen);
+  const walk =
+    isExternal(mount.volume) && !mount.pod.shape.planned ? need(seen, what, isAtStake(mount)) : valueOf(seen);
   return walk?.end === 'found' ? { stat: walk.stat, basis: 'observed' } : undefined;
 }

@@ -1,9 +1,11 @@
-import { valueOf } from '../../shared/fact.ts';
-import { evidentKind, judgeHostPath, kindRequiredBy, onNode, typeThatRequires } from '../../model/node/host-path.ts';
 import type { FileKind } from '../../linux/observation.ts';
-import { hostSourceWalk } from '../../model/node/observed.ts';
 import { describeStat, kindName } from '../../model/access/permission.ts';
+import { evidentKind, judgeHostPath, kindRequiredBy, onNode, typeThatRequires } from '../../model/node/host-path.ts';
+import { hostSourceWalk } from '../../model/node/observed.ts';
+import { replicasOf } from '../../model/pod/neighbours.ts';
 import type { Mount } from '../../model/pod/pod.ts';
+import { setHostPathType } from '../../remedies/host-path-type.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { shellQuote } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
 import { hostField, hostPathOf, kubeletSays, viaPersistentVolume } from '../support/phrases.ts';
@@ -22,7 +24,7 @@ export const hostpathTypeMismatch = defineRule({
   fix: 'Set the type that matches what is there, or put the right thing on the node.',
   absorbs: ['stale-bind', 'access-denied'],
   windows: true,
-  mount(mount, surroundings) {
+  mount(mount) {
     const { pod, volume, container } = mount;
     const { host } = volume;
     const verdict = host && need(judgeHostPath(pod, volume, host), hostPathOf(mount));
@@ -43,7 +45,7 @@ export const hostpathTypeMismatch = defineRule({
         kubeletSays(mount),
       ],
       field: hostField(mount, 'type'),
-      ...advice(mount, required, stat.kind, surroundings.replicasOf(mount)),
+      ...advice(mount, required, stat.kind, replicasOf(mount)),
       ...(isLeftover && { onNode: `rmdir ${shellQuote(resolved)}`, help: `then provide the ${kindName(required)}` }),
     };
   },
@@ -73,6 +75,6 @@ function advice(
   const isDevice = (kind: FileKind): boolean => kind.endsWith('device');
   const agrees = required === 'file' || evidentKind(mount) === found || (isDevice(required) && isDevice(found));
   return agrees
-    ? { help: `set type: ${type}`, remedy: { kind: 'set-host-path-type', type } }
+    ? { help: `set type: ${type}`, remedy: setHostPathType(type) }
     : decline(`nothing shows whether the type or the ${kindName(found)} on the node is the mistake`);
 }

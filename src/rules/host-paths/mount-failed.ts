@@ -1,12 +1,13 @@
-import { unknown, valueOf } from '../../shared/fact.ts';
+import { describeStat } from '../../model/access/permission.ts';
 import { eventsOf, isPastVolumes, schedulingFailureOf, volumeFailuresOf } from '../../model/failure/failures.ts';
 import { refusalOf, refusedMountOf } from '../../model/failure/refusal.ts';
 import { judgeHostPath, onNode } from '../../model/node/host-path.ts';
 import { lookInside } from '../../model/node/observed.ts';
-import { describeStat } from '../../model/access/permission.ts';
 import type { Mount, Pod } from '../../model/pod/pod.ts';
-import { contentOf, referencesOf } from '../../model/pod/projection.ts';
+import { presenceOf, referencesOf } from '../../model/pod/projection.ts';
+import { unknown, valueOf, wish } from '../../shared/fact.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
+import { isUnderInquiry } from '../support/stakes.ts';
 
 const WHAT = 'why the pod has not started';
 const ABOUT_MOUNTS = /mount|subpath|volume|missing value for|failed to (mkdir|stat|resolve symlink)/i;
@@ -46,6 +47,7 @@ export const mountFailed = defineRule({
     };
   },
   *pod(pod) {
+    if (isUnderInquiry(pod)) wish(pod.observation);
     yield* unscheduled(pod);
     const failures = need(volumeFailuresOf(pod), WHAT);
     for (const { volume, message } of failures) {
@@ -93,13 +95,11 @@ function* unscheduled(pod: Pod): Iterable<Draft> {
 }
 
 function sourcesExist({ pod, volume }: Mount, message: string): boolean {
-  const exists = ({ kind, name }: { kind: string; name: string }): boolean =>
-    kind === 'ConfigMap' && pod.facts.peek('configMapExists', name, pod.shape.namespace)?.state === 'known';
   const references = referencesOf(volume.spec);
   return (
     /not found|non-existent/.test(message) &&
     references.length > 0 &&
-    references.every((r) => exists(r) || contentOf(r, pod)?.state === 'known')
+    references.every((r) => presenceOf(r, pod, volume.spec)?.state === 'known')
   );
 }
 

@@ -1,8 +1,9 @@
-import { projectedFilesOf } from '../../model/pod/contents.ts';
-import { valueOf } from '../../shared/fact.ts';
 import { explainCause, modeOf } from '../../model/access/mode.ts';
+import { projectedFilesOf } from '../../model/pod/contents.ts';
 import { isSpelledWritable, mountField, type Mount } from '../../model/pod/pod.ts';
 import { isApiVolume, volumeNoun } from '../../model/pod/volume.ts';
+import { copyToEmptyDir } from '../../remedies/copy.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { octal } from '../../shared/text.ts';
 import { defineRule, need } from '../rule.ts';
 import { COPY_HELP, storageOf } from '../support/phrases.ts';
@@ -48,14 +49,14 @@ export const forcedReadOnly = defineRule({
           ? `to write there, remove readOnly from volume ${volume.name}; otherwise add readOnly: true to the mount`
           : undefined,
       field: mountField(mount, 'readOnly'),
-      remedy: copyable ? { kind: 'copy-to-empty-dir' } : undefined,
+      remedy: copyable ? copyToEmptyDir(meant) : undefined,
       noPatch: copyable ? undefined : 'the mount and its storage disagree, and either may be right',
     };
   },
 });
 
 function gateNote({ pod, volume }: Mount): string {
-  const settable = pod.kubelet.gatesThatMattered.has('ReadOnlyAPIDataVolumes');
+  const settable = pod.kubelet.hasGate('ReadOnlyAPIDataVolumes');
   const [version] = valueOf(pod.kubelet.versions) ?? [];
   const since = version?.minor === 7 ? '1.7.14' : version?.minor === 8 ? '1.8.9' : '1.9.4';
   return `the kubelet ${settable ? '' : 'always '}mounts a ${volumeNoun(volume)} read-only (ReadOnlyAPIDataVolumes, since ${since})`;

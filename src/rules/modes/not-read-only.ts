@@ -1,4 +1,5 @@
 import { modeOf, readOnlyRequestOf, type ReadOnlyRequest } from '../../model/access/mode.ts';
+import { mountReadOnly } from '../../remedies/read-only.ts';
 import { defineRule, need } from '../rule.ts';
 import { storageOf } from '../support/phrases.ts';
 
@@ -37,7 +38,7 @@ export const notReadOnly = defineRule({
       actual: 'rw',
       notes: [WHY_NOT[request.kind]],
       help: 'add readOnly: true to the mount',
-      remedy: { kind: 'mount-read-only' },
+      remedy: mountReadOnly,
     };
   },
 });

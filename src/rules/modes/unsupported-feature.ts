@@ -98,7 +98,7 @@ function* recursionLack(mount: Mount): Iterable<Draft> {
   const { pod, spec, container } = mount;
   const recursion = need(recursionOf(mount), `recursive read-only at ${spec.mountPath}`);
   if (recursion === 'enabled' || recursion === 'not-asked') return;
-  const unaware = recursion === 'gate-off' && !pod.kubelet.gatesThatMattered.has('RecursiveReadOnlyMounts');
+  const unaware = recursion === 'gate-off' && !pod.kubelet.hasGate('RecursiveReadOnlyMounts');
   const refused = spec.recursiveReadOnly === 'Enabled' && !unaware && !hasStarted(container);
   const runtime = valueOf(pod.kubelet.node)?.runtime.replace('://', ' ') ?? "the node's runtime";
   yield {

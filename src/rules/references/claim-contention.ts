@@ -1,6 +1,7 @@
-import { valueOf } from '../../shared/fact.ts';
+import type { Subject } from '../../declared/subject.ts';
+import { podsByClaim } from '../../facts/api/pods.ts';
 import { contentionOver } from '../../model/failure/failures.ts';
-import { specOf, type Subject } from '../../declared/subject.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { listOf } from '../../shared/text.ts';
 import { defineRule } from '../rule.ts';
 
@@ -24,11 +25,8 @@ export const claimContention = defineRule({
     const { subject, shape, facts } = pod;
     const claim = volume.claim?.name;
     const holds = (other: Subject): boolean =>
-      other.uid !== subject.uid &&
-      other.node !== undefined &&
-      other.node !== subject.node &&
-      (specOf(other).volumes ?? []).some(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName === claim);
-    const pods = valueOf(facts.get('namespacePods', '', shape.namespace));
+      other.uid !== subject.uid && other.node !== undefined && other.node !== subject.node;
+    const pods = valueOf(podsByClaim(facts, claim ?? '', shape.namespace));
     const users = pods?.filter(holds) ?? [];
     const holders = users.some(({ hold }) => !hold) ? users.filter(({ hold }) => !hold) : users;
     const names = listOf(holders.map(({ name, node }) => `${name} on ${node}`));

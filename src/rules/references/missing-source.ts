@@ -1,7 +1,6 @@
-import { ABSENT, type Fact } from '../../shared/fact.ts';
-import type { KeyedSource } from '../../facts/objects.ts';
 import { volumeField, type Mount } from '../../model/pod/pod.ts';
-import { contentOf, referencesOf, type Reference } from '../../model/pod/projection.ts';
+import { presenceOf, referencesOf, type Reference } from '../../model/pod/projection.ts';
+import { ABSENT } from '../../shared/fact.ts';
 import { listOf, nearMisses } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
 import { kubeletSays } from '../support/phrases.ts';
@@ -32,14 +31,11 @@ export const missingSource = defineRule({
     }
     for (const reference of referencesOf(volume.spec).filter(({ optional }) => !optional)) {
       const name = `${reference.kind} ${reference.name}`;
-      const existence =
-        reference.kind === 'ConfigMap'
-          ? pod.facts.peek('configMapExists', reference.name, pod.shape.namespace)
-          : undefined;
-      const content: Fact<KeyedSource | true> | undefined = contentOf(reference, pod) ?? existence;
+      const content = presenceOf(reference, pod, volume.spec);
       const source = need(content ?? ABSENT, name);
-      if (content && !source) yield { ...absent(mount, name), field: volumeField(volume, ...reference.field) };
-      else if (source && source !== true) yield* absentKeys(mount, reference, source.keys);
+      if (content && source === undefined)
+        yield { ...absent(mount, name), field: volumeField(volume, ...reference.field) };
+      else if (typeof source === 'object') yield* absentKeys(mount, reference, source.keys);
     }
   },
 });

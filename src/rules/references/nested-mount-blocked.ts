@@ -1,14 +1,16 @@
-import { mountsOneFile, projectedFilesOf } from '../../model/pod/contents.ts';
-import { unknown, valueOf } from '../../shared/fact.ts';
-import { refusalOf } from '../../model/failure/refusal.ts';
-import { isReadOnlyMount } from '../../model/access/mode.ts';
-import { mountsNoDirectory, nestingsOf, type Nesting } from '../../model/pod/nesting.ts';
-import { lookInside } from '../../model/node/observed.ts';
-import { isWithin, joinPath } from '../../linux/paths.ts';
-import { hasStarted, mountField, subPathText, type Container } from '../../model/pod/pod.ts';
 import { TOKEN_PATH } from '../../declared/spec.ts';
+import type { Walk } from '../../linux/observation.ts';
+import { isWithin, joinPath } from '../../linux/paths.ts';
+import { isReadOnlyMount } from '../../model/access/mode.ts';
+import { refusalOf } from '../../model/failure/refusal.ts';
+import { lookInside } from '../../model/node/observed.ts';
+import { mountsOneFile, projectedFilesOf } from '../../model/pod/contents.ts';
+import { mountsNoDirectory, nestingsOf, type Nesting } from '../../model/pod/nesting.ts';
+import { hasStarted, mountField, subPathText, type Container } from '../../model/pod/pod.ts';
 import { isApiVolume, volumeNoun } from '../../model/pod/volume.ts';
+import { unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
+import { isAtStake } from '../support/stakes.ts';
 
 export const nestedMountBlocked = defineRule({
   id: 'nested-mount-blocked',
@@ -35,11 +37,12 @@ export const nestedMountBlocked = defineRule({
 
 function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
   const { path, inner, outer, throughLink } = nesting;
+  const seen = lookInside(outer, nesting.below);
   const refusal = refusalOf(container);
   const confirmed =
     refusal?.includes(`rootfs at "${path}"`) && /read-only file system|not a directory/.exec(refusal)?.[0];
   const foreseen =
-    confirmed && !isApiVolume(outer.volume) && isReadOnlyMount(outer) ? readOnly(nesting) : obstacleOf(nesting);
+    confirmed && !isApiVolume(outer.volume) && isReadOnlyMount(outer) ? readOnly(nesting) : obstacleOf(nesting, seen);
   const obstacle = foreseen ?? (confirmed === 'not a directory' ? wrongKind(nesting) : undefined);
   if (!obstacle) return;
   const dependsOnImage = throughLink || outer.volume.type === 'image';
@@ -80,7 +83,7 @@ function wrongKind({ outer, below }: Nesting): Obstacle {
   };
 }
 
-function obstacleOf(nesting: Nesting): Obstacle | undefined {
+function obstacleOf(nesting: Nesting, seen: Known<Walk> | Unknown): Obstacle | undefined {
   const { inner, outer, below, throughLink } = nesting;
   const { pod, volume } = outer;
   const subPath = subPathText(outer);
@@ -106,10 +109,11 @@ function obstacleOf(nesting: Nesting): Obstacle | undefined {
   // The kubelet creates the directory of each subPath.
   if (users.some((mount) => isWithin(`/${subPathText(mount)}`, place))) return undefined;
   const what = `the mount point ${nesting.path}`;
-  const seen = lookInside(outer, below);
   if (valueOf(seen)?.end === 'found') return undefined;
   if (users.some((mount) => mount.container !== outer.container && !isReadOnlyMount(mount))) {
     need(unknown('unsupported', `another container may create it in volume ${volume.name} first`), what);
   }
-  return volume.type === 'emptyDir' || need(seen, what).end === 'missing' ? readOnly(nesting) : undefined;
+  return volume.type === 'emptyDir' || need(seen, what, isAtStake(outer)).end === 'missing'
+    ? readOnly(nesting)
+    : undefined;
 }

@@ -1,12 +1,13 @@
-import { projectedFilesOf } from '../../model/pod/contents.ts';
-import { unknown, valueOf } from '../../shared/fact.ts';
+import { referencesIn } from '../../declared/variables.ts';
 import { refusalOf } from '../../model/failure/refusal.ts';
 import { lookInside } from '../../model/node/observed.ts';
+import { projectedFilesOf } from '../../model/pod/contents.ts';
 import { hasStarted, mountField, type Mount } from '../../model/pod/pod.ts';
 import { contentOf, filesOf } from '../../model/pod/projection.ts';
-import { referencesIn } from '../../declared/variables.ts';
 import { isApiVolume, volumeNoun } from '../../model/pod/volume.ts';
+import { setSubPath } from '../../remedies/sub-path.ts';
 import { unique } from '../../shared/collections.ts';
+import { unknown, valueOf } from '../../shared/fact.ts';
 import { listOf, nearMisses } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
 
@@ -58,16 +59,16 @@ function absentFile(mount: Mount, subPath: string): Draft | undefined {
     const walk = valueOf(lookInside(mount));
     if (walk?.end === 'found' && walk.stat.kind !== 'directory') return undefined;
     const reference = candidates.find((file) => file.reference)?.reference;
-    const content = reference && contentOf(reference, pod);
+    const content = reference && contentOf(reference, pod, volume.spec);
     if (walk?.end !== 'found') {
       if (content) need(content, `${reference.kind} ${reference.name}`);
       return undefined;
     }
   }
-  const files = filesOf(volume.spec, (reference) => contentOf(reference, pod));
+  const files = filesOf(volume.spec, (reference) => contentOf(reference, pod, volume.spec));
   const names = unique(files.map(({ path }) => path));
   const lacksSource = filesOf(volume.spec, () => undefined).some(
-    ({ reference }) => reference && !reference.optional && contentOf(reference, pod)?.state === 'absent',
+    ({ reference }) => reference && !reference.optional && contentOf(reference, pod, volume.spec)?.state === 'absent',
   );
   if (lacksSource) return undefined;
 
@@ -88,7 +89,7 @@ function absentFile(mount: Mount, subPath: string): Draft | undefined {
     help: meant ? `set subPath: ${meant}` : 'correct the subPath, or add the key',
     field: mountField(mount, spec.subPathExpr ? 'subPathExpr' : 'subPath'),
     ...(meant
-      ? { remedy: { kind: 'set-sub-path', subPath: meant } }
+      ? { remedy: setSubPath(meant) }
       : { noPatch: 'no single file of the volume is evidently the one that was meant' }),
   };
 }

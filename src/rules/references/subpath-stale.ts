@@ -1,10 +1,10 @@
-import { projectedFilesOf } from '../../model/pod/contents.ts';
-import { valueOf } from '../../shared/fact.ts';
 import { kernelMountOf } from '../../model/node/observed.ts';
+import { projectedFilesOf } from '../../model/pod/contents.ts';
 import { mountField, subPathText } from '../../model/pod/pod.ts';
 import { contentOf } from '../../model/pod/projection.ts';
-import { changedSince } from '../../model/pod/staleness.ts';
+import { changedSinceStart } from '../../model/pod/staleness.ts';
 import { isApiVolume, volumeNoun } from '../../model/pod/volume.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { defineRule } from '../rule.ts';
 
 export const subpathStale = defineRule({
@@ -22,11 +22,11 @@ export const subpathStale = defineRule({
     const { pod, container, volume, spec } = mount;
     if (!isApiVolume(volume) || subPathText(mount) === '' || container.type === 'init') return undefined;
     const sources = projectedFilesOf(mount).map(
-      ({ reference }) => reference && { reference, content: valueOf(contentOf(reference, pod)) },
+      ({ reference }) => reference && { reference, content: valueOf(contentOf(reference, pod, volume.spec)) },
     );
     const running = container.state.phase === 'running';
     const changed = sources.find(
-      (source) => running && source?.content && changedSince(source.content, container.state.startedAt, pod.subject),
+      (source) => running && source?.content && changedSinceStart(source.content, container),
     );
     const kernel = valueOf(kernelMountOf(mount));
     const stale = kernel?.deleted === true || changed !== undefined;

@@ -1,4 +1,3 @@
-import { valueOf } from '../../shared/fact.ts';
 import {
   isServedFileSystem,
   kernelMountOf,
@@ -7,8 +6,10 @@ import {
   wasReplacedOnNode,
 } from '../../model/node/observed.ts';
 import { isExternal } from '../../model/pod/volume.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { defineRule, need } from '../rule.ts';
 import { kubeletSays, RESTART_HELP, runningMount } from '../support/phrases.ts';
+import { isAtStake } from '../support/stakes.ts';
 
 const SYMPTOMS = {
   hangs: 'a request to it got no answer',
@@ -31,7 +32,8 @@ export const deadMount = defineRule({
     const { pod, volume, container, spec } = mount;
     if (!isExternal(volume)) return undefined;
     const seen = lookInside(mount);
-    const walk = container.state.phase === 'running' ? need(seen, runningMount(mount)) : valueOf(seen);
+    const walk =
+      container.state.phase === 'running' ? need(seen, runningMount(mount), isAtStake(mount)) : valueOf(seen);
     const kernel = valueOf(kernelMountOf(mount));
     const abandoned = kernel && isServedFileSystem(kernel.fileSystem) && wasReplacedOnNode(mount);
     if (walk?.end !== 'dead' && !abandoned) return undefined;

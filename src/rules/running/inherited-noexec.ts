@@ -1,10 +1,11 @@
-import { rootOf } from '../../model/pod/contents.ts';
-import { valueOf } from '../../shared/fact.ts';
-import { kernelMountOf } from '../../model/node/observed.ts';
 import { isKernelPath } from '../../linux/paths.ts';
+import { kernelMountOf } from '../../model/node/observed.ts';
+import { rootOf } from '../../model/pod/contents.ts';
 import { isExternal } from '../../model/pod/volume.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { defineRule, need } from '../rule.ts';
 import { runningMount } from '../support/phrases.ts';
+import { isAtStake } from '../support/stakes.ts';
 
 export const inheritedNoexec = defineRule({
   id: 'inherited-noexec',
@@ -22,7 +23,7 @@ export const inheritedNoexec = defineRule({
     const { volume, spec } = mount;
     if ((!isExternal(volume) && volume.type !== 'emptyDir') || isKernelPath(volume.host?.path ?? '')) return undefined;
     const seen = kernelMountOf(mount);
-    const kernel = isExternal(volume) ? need(seen, runningMount(mount)) : valueOf(seen);
+    const kernel = isExternal(volume) ? need(seen, runningMount(mount), isAtStake(mount)) : valueOf(seen);
     const kind = valueOf(rootOf(mount))?.stat.kind ?? 'directory';
     if (!kernel?.options.includes('noexec') || (kind !== 'directory' && kind !== 'file')) return undefined;
     return {

@@ -1,12 +1,13 @@
-import { valueOf } from '../../shared/fact.ts';
-import { derivedModeOf, readOnlyRequestOf } from '../../model/access/mode.ts';
 import type { KernelMount } from '../../linux/observation.ts';
-import { hasReadOnlyFileSystem, kernelMountOf, nodeMountOf } from '../../model/node/observed.ts';
 import { isKernelPath, isWithin } from '../../linux/paths.ts';
+import { derivedModeOf, readOnlyRequestOf } from '../../model/access/mode.ts';
+import { hasReadOnlyFileSystem, kernelMountOf, nodeMountOf } from '../../model/node/observed.ts';
 import type { Mount } from '../../model/pod/pod.ts';
 import { isExternal } from '../../model/pod/volume.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { defineRule, need } from '../rule.ts';
 import { runningMount } from '../support/phrases.ts';
+import { isAtStake } from '../support/stakes.ts';
 
 const READ_ONLY_FORMATS = /^(squashfs|erofs|iso9660|cramfs|romfs|udf|composefs|fuse\.(squashfuse|snapfuse))$/;
 const OPERATING_SYSTEM = ['/usr', '/lib', '/bin', '/sbin', '/boot', '/sysroot', '/nix/store'];
@@ -28,7 +29,8 @@ export const remountedReadOnly = defineRule({
     const { pod, volume, spec } = mount;
     if (pod.shape.planned || valueOf(derivedModeOf(mount))?.cause) return undefined;
     const seen = kernelMountOf(mount);
-    const kernel = (isExternal(volume) ? need(seen, runningMount(mount)) : valueOf(seen)) ?? nodeMountOf(mount);
+    const kernel =
+      (isExternal(volume) ? need(seen, runningMount(mount), isAtStake(mount)) : valueOf(seen)) ?? nodeMountOf(mount);
     if (!kernel || !hasReadOnlyFileSystem(kernel) || isByDesign(mount, kernel)) return undefined;
     const emergency = kernel.superOptions.includes('emergency_ro');
     return {

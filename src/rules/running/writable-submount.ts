@@ -21,6 +21,8 @@ export const writableSubmount = defineRule({
   fix: 'Set `recursiveReadOnly: Enabled` where the node supports it, or mount a narrower path.',
   mount(mount) {
     const { container, volume, spec } = mount;
+    const asksReadOnly = mount.declared === 'ro' || volume.claim?.readOnly;
+    if (volume.host && asksReadOnly && !isSystemPath(volume.host.path)) lookInside(mount, '', { submounts: true });
     const top = volume.host && isReadOnlyMount(mount) ? need(kernelMountOf(mount), runningMount(mount)) : undefined;
     if (!volume.host || !top) return undefined;
     const table = valueOf(observedContainer(container))?.mounts ?? [];

@@ -1,13 +1,14 @@
+import { isSystemPath, joinPath } from '../../linux/paths.ts';
 import type { Permission } from '../../model/access/access.ts';
-import { valueOf } from '../../shared/fact.ts';
 import { fsGroupEffectOn } from '../../model/access/fs-group.ts';
-import { onNode } from '../../model/node/host-path.ts';
 import { describeIdentity } from '../../model/access/identity.ts';
 import { isReadOnlyMount } from '../../model/access/mode.ts';
 import { describeStat } from '../../model/access/permission.ts';
-import { isSystemPath, joinPath } from '../../linux/paths.ts';
+import { onNode } from '../../model/node/host-path.ts';
 import { subPathText, type Mount } from '../../model/pod/pod.ts';
 import { isApiVolume } from '../../model/pod/volume.ts';
+import { grantRead, setFsGroup } from '../../remedies/access.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { shellQuote } from '../../shared/text.ts';
 import type { Draft } from '../rule.ts';
 
@@ -48,14 +49,14 @@ export function denialAdvice(
   if (isApiVolume(volume)) {
     return {
       help: "set the pod's securityContext.fsGroup, which lets that group read the files",
-      remedy: { kind: 'grant-read' },
+      remedy: grantRead,
     };
   }
   const effect = valueOf(fsGroupEffectOn(volume, pod));
   if (effect?.applies && volume.claim && pod.spec.securityContext?.fsGroup === undefined) {
     return {
       help: "set the pod's securityContext.fsGroup, which hands this volume to that group",
-      remedy: { kind: 'set-fs-group' },
+      remedy: setFsGroup,
     };
   }
   if (

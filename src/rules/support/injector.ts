@@ -1,5 +1,6 @@
-import { valueOf } from '../../shared/fact.ts';
+import { admissionPolicies } from '../../facts/api/admission-policies.ts';
 import type { Pod } from '../../model/pod/pod.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { listOf } from '../../shared/text.ts';
 
 const KNOWN_VOLUMES: ReadonlyMap<string, string> = new Map([
@@ -19,7 +20,7 @@ export function injectorNote(
 
   const mentions = (text: string, word: string | undefined): boolean =>
     word === undefined || text.includes(`"${word}"`) || text.includes(`'${word}'`);
-  const policies = (valueOf(facts.peek('policies')) ?? []).filter(
+  const policies = (valueOf(facts.get(admissionPolicies)) ?? []).filter(
     ({ text }) => mentions(text, volume) && mentions(text, mountPath),
   );
   if (policies.length > 0) return `MutatingAdmissionPolicy ${listOf(policies.map(({ name }) => name))} names it`;

@@ -1,30 +1,17 @@
-import type { KubernetesObject, V1Pod, V1PodSpec } from '@kubernetes/client-node';
-import { apiPath, isApiError, type ApiClient, type ApiError } from '../../kube/client.ts';
-import { ABSENT, known, unknown, type Fact } from '../../shared/fact.ts';
-import type { FactTypes } from '../../facts/store.ts';
+import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { plannedSpec, type DryRun, type Template } from '../../declared/intake.ts';
-import type { Presets } from '../../declared/presets/effect.ts';
 import type { PodPreset } from '../../declared/presets/apply.ts';
-import { parseVersion } from '../../shared/version.ts';
+import type { Presets } from '../../declared/presets/effect.ts';
+import { fetchServerVersion } from '../../facts/api/server.ts';
+import { refusalAsFact } from '../../facts/kind.ts';
+import { listAll } from '../../facts/resource.ts';
+import { apiPath, isApiError, type ApiClient, type ApiError } from '../../kube/client.ts';
 import { groupBy } from '../../shared/collections.ts';
-import { refusalAsFact } from './resources.ts';
+import { ABSENT, known, unknown, type Fact } from '../../shared/fact.ts';
+import { parseVersion } from '../../shared/version.ts';
 
 const PRESET_API = 'settings.k8s.io/v1alpha1';
 const ABSENT_ACCOUNT = /serviceaccount "([^"]+)" not found/;
-
-export async function fetchServerVersion(client: ApiClient): Promise<Fact<string>> {
-  return client.get<{ gitVersion?: string }>('/version').then(
-    ({ gitVersion = '' }) => known(gitVersion),
-    (error: unknown) =>
-      refusalAsFact(error, '').state === 'absent' ? known('') : refusalAsFact(error, 'get /version'),
-  );
-}
-
-export async function listAll<T>(client: ApiClient, path: string, labelSelector?: string): Promise<T[]> {
-  const items: T[] = [];
-  await client.list<T>(path, (page) => items.push(...page), { query: { labelSelector } });
-  return items;
-}
 
 /** Absent on a server that has no PodPresets. */
 export async function fetchPresets(client: ApiClient, namespace: string | undefined): Promise<Fact<Presets>> {
@@ -41,30 +28,6 @@ export async function fetchPresets(client: ApiClient, namespace: string | undefi
   } catch (error) {
     return refusalAsFact(error, 'list podpresets');
   }
-}
-
-export async function fetchPolicies(client: ApiClient): Promise<Fact<FactTypes['policies']>> {
-  type Policy = KubernetesObject & {
-    spec?: { mutations?: Record<string, { expression?: string }>[]; variables?: { expression?: string }[] };
-  };
-  const lists = await Promise.allSettled(
-    ['v1', 'v1beta1', 'v1alpha1'].map((version) =>
-      listAll<Policy>(
-        client,
-        apiPath(`admissionregistration.k8s.io/${version}`, undefined, 'mutatingadmissionpolicies'),
-      ),
-    ),
-  );
-  const policies = lists.find((list) => list.status === 'fulfilled')?.value ?? [];
-  return known(
-    policies.map(({ metadata, spec }) => {
-      const parts = [
-        ...(spec?.mutations ?? []).flatMap((mutation) => Object.values(mutation)),
-        ...(spec?.variables ?? []),
-      ];
-      return { name: metadata?.name ?? '', text: parts.map((part) => part.expression ?? '').join('\n') };
-    }),
-  );
 }
 
 export interface Trial {

@@ -1,17 +1,17 @@
 import type { V1Node } from '@kubernetes/client-node';
-import { apiPath, type ApiClient } from '../../kube/client.ts';
-import { known, unknown, valueOf, type Fact } from '../../shared/fact.ts';
-import type { Facts } from '../../facts/store.ts';
 import { Intake, type Template } from '../../declared/intake.ts';
-import { reduceObject, type NodeInfo } from '../../facts/objects.ts';
 import type { Presets } from '../../declared/presets/effect.ts';
 import type { Selection } from '../../declared/selection.ts';
 import { nodeMatches } from '../../declared/selector.ts';
 import type { Subject } from '../../declared/subject.ts';
+import { nodes, type NodeInfo } from '../../facts/api/node.ts';
+import { refusalAsFact } from '../../facts/kind.ts';
+import type { Facts } from '../../facts/store.ts';
+import { apiPath, type ApiClient } from '../../kube/client.ts';
 import { uniqueBy } from '../../shared/collections.ts';
 import { forEachLimited } from '../../shared/concurrency.ts';
+import { known, unknown, valueOf, type Fact } from '../../shared/fact.ts';
 import { dryRun } from './admission.ts';
-import { refusalAsFact } from './resources.ts';
 
 const PARALLEL_DRY_RUNS = 4;
 const STAND_IN = unknown('unsupported', 'the service account does not exist yet, so the dry run used the default one');
@@ -25,7 +25,7 @@ export async function preflight(
   templates: readonly Template[],
   { facts, presets, everyNode }: { facts: Facts; presets: Fact<Presets>; everyNode: boolean },
 ): Promise<Selection> {
-  const nodes = await listNodes(client, facts);
+  const listed = await listNodes(client, facts);
   const intake = new Intake(presets);
   const placed = new Map<Template, Subject[]>();
   const absentAccounts = new Set<string>();
@@ -36,7 +36,7 @@ export async function preflight(
     const subject = intake.template(template, outcome);
     const spec = (outcome?.state === 'admitted' && outcome.pod.spec) || template.spec;
     const windows = subject.shape.spec.os?.name === 'windows';
-    const matching = (valueOf(nodes) ?? []).filter(
+    const matching = (valueOf(listed) ?? []).filter(
       (node) => nodeMatches(spec, node) && (node.windows === windows || spec.nodeName),
     );
     const chosen = everyNode
@@ -47,7 +47,7 @@ export async function preflight(
   return {
     subjects: templates.flatMap((template) => placed.get(template) ?? []),
     gaps: [
-      ...(nodes.state === 'unknown' ? [{ what: 'the nodes that the pods could run on', cause: nodes }] : []),
+      ...(listed.state === 'unknown' ? [{ what: 'the nodes that the pods could run on', cause: listed }] : []),
       ...[...absentAccounts]
         .sort()
         .map((name) => ({ what: `what admission adds for service account ${name}`, cause: STAND_IN })),
@@ -56,14 +56,14 @@ export async function preflight(
 }
 
 async function listNodes(client: ApiClient, facts: Facts): Promise<Fact<NodeInfo[]>> {
-  const nodes: NodeInfo[] = [];
+  const found: NodeInfo[] = [];
   try {
     await client.list<V1Node>(apiPath('v1', undefined, 'nodes'), (page) =>
-      nodes.push(...page.map((node) => reduceObject('Node', node))),
+      found.push(...page.map((node) => nodes.keep(node))),
     );
   } catch (error) {
     return refusalAsFact(error, 'list nodes');
   }
-  for (const node of nodes) facts.set({ kind: 'Node', name: node.name, namespace: '' }, known(node));
-  return known(nodes);
+  for (const node of found) facts.set(nodes, { name: node.name, namespace: '' }, known(node));
+  return known(found);
 }

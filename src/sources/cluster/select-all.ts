@@ -1,20 +1,21 @@
-import type { ApiClient } from '../../kube/client.ts';
-import { known } from '../../shared/fact.ts';
-import type { Facts } from '../../facts/store.ts';
 import { Intake } from '../../declared/intake.ts';
 import { controllerOf } from '../../declared/metadata.ts';
 import type { Scope, Selection } from '../../declared/selection.ts';
 import { matchesSelector, selectorToString } from '../../declared/selector.ts';
 import type { Subject } from '../../declared/subject.ts';
 import { podTemplateOf, type WorkloadObject } from '../../declared/workload-info.ts';
-import { WORKLOAD_KIND_NAMES, type WorkloadKind } from '../../declared/workload-kinds.ts';
-import { deploymentByName, isPartOf } from '../../model/pod/workload.ts';
+import { deploymentByName, isPartOf, WORKLOAD_KIND_NAMES, type WorkloadKind } from '../../declared/workload-kinds.ts';
+import { listPods, namespacePods } from '../../facts/api/pods.ts';
+import { workloads } from '../../facts/api/workloads.ts';
+import { refusalAsFact } from '../../facts/kind.ts';
+import { readResource } from '../../facts/resource.ts';
+import type { Facts } from '../../facts/store.ts';
+import type { ApiClient } from '../../kube/client.ts';
 import { groupBy } from '../../shared/collections.ts';
+import { known } from '../../shared/fact.ts';
 import type { Status } from '../../shared/status.ts';
 import { plural } from '../../shared/text.ts';
 import { fetchPresets } from './admission.ts';
-import { listPods } from './pods.ts';
-import { readResource, refusalAsFact } from './resources.ts';
 import { remember, requireNamespace, templateOf } from './workloads.ts';
 
 /** Every unfinished pod in scope, and the template of each workload that should have pods and has none. */
@@ -32,7 +33,7 @@ export async function selectAll(
   });
   if (!scope.selector) {
     for (const [name, pods] of groupBy(subjects, ({ shape }) => shape.namespace)) {
-      facts.set({ kind: 'namespacePods', name: '', namespace: name }, known(pods));
+      facts.set(namespacePods, { name: '', namespace: name }, known(pods));
     }
   }
 
@@ -77,10 +78,12 @@ async function readWorkloads(client: ApiClient, { namespace, scope, subjects, fa
   };
   const listKind = async (kind: WorkloadKind): Promise<void> => {
     const onPage = (page: WorkloadObject[]): void => page.forEach((workload) => keep(kind, workload));
-    await readResource(kind, namespace, undefined, (path) => client.list(path, onPage)).catch((error: unknown) => {
-      const cause = refusalAsFact(error, 'list every kind of workload');
-      if (cause.state === 'unknown') gaps.push({ what: `${kind}s without pods`, cause });
-    });
+    await readResource(workloads[kind], namespace, undefined, (path) => client.list(path, onPage)).catch(
+      (error: unknown) => {
+        const cause = refusalAsFact(error, 'list every kind of workload');
+        if (cause.state === 'unknown') gaps.push({ what: `${kind}s without pods`, cause });
+      },
+    );
   };
   await Promise.all(WORKLOAD_KIND_NAMES.map(listKind));
   return { templates: templates.filter(({ shape }) => !withPods.has(keyOf(shape.namespace, shape.owner))), gaps };

@@ -1,6 +1,4 @@
 import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
-import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
-import type { Facts } from '../../facts/store.ts';
 import { Intake, isDebugPod, type Template } from '../../declared/intake.ts';
 import { controllerOf, secondsOf } from '../../declared/metadata.ts';
 import type { Scope, Selection, Target } from '../../declared/selection.ts';
@@ -8,11 +6,14 @@ import { matchesSelector, selectorToString } from '../../declared/selector.ts';
 import { isFinished } from '../../declared/status.ts';
 import type { WorkloadObject } from '../../declared/workload-info.ts';
 import { WORKLOAD_KIND_NAMES, type WorkloadKind } from '../../declared/workload-kinds.ts';
+import { listPods } from '../../facts/api/pods.ts';
+import { workloads } from '../../facts/api/workloads.ts';
+import { listAll, readResource } from '../../facts/resource.ts';
+import type { Facts } from '../../facts/store.ts';
+import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
 import { byKeys, uniqueBy } from '../../shared/collections.ts';
 import { UserError } from '../../shared/errors.ts';
-import { fetchPresets, listAll } from './admission.ts';
-import { listPods } from './pods.ts';
-import { readResource } from './resources.ts';
+import { fetchPresets } from './admission.ts';
 import { remember, requireNamespace, templateOf } from './workloads.ts';
 
 interface Search {
@@ -77,13 +78,13 @@ async function find({ kind = 'Pod', name }: Target, search: Search): Promise<Fou
     const workloadKind = WORKLOAD_KIND_NAMES.find((known) => known === kind);
     if (!workloadKind)
       throw new UserError(`"${kind}" is not a built-in workload kind; name one of its pods, or select them with -l`);
-    const workloads = await readResource(workloadKind, namespace, name, async (path) =>
+    const objects = await readResource(workloads[workloadKind], namespace, name, async (path) =>
       name === undefined
         ? listAll<WorkloadObject>(client, path, labelSelector)
         : [await client.get<WorkloadObject>(path)],
     );
     const narrowed = { ...search, selector: name === undefined ? undefined : selector };
-    const found = await Promise.all(workloads.map((workload) => ofWorkload(workloadKind, workload, narrowed)));
+    const found = await Promise.all(objects.map((workload) => ofWorkload(workloadKind, workload, narrowed)));
     return { pods: found.flatMap(({ pods }) => pods), templates: found.flatMap(({ templates }) => templates) };
   } catch (error) {
     if (!isApiError(error, 404)) throw error;
@@ -135,7 +136,7 @@ async function controllersUnder(
 ): Promise<Set<string>> {
   const part = kind === 'Deployment' ? 'ReplicaSet' : kind === 'CronJob' ? 'Job' : undefined;
   if (!part) return new Set([`${kind}/${workload.metadata?.name}`]);
-  const all = await readResource(part, namespace, undefined, (path) =>
+  const all = await readResource(workloads[part], namespace, undefined, (path) =>
     listAll<WorkloadObject>(client, path, selector || undefined),
   );
   const parts = all.filter(({ metadata }) =>

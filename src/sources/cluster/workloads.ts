@@ -1,17 +1,20 @@
-import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
-import { known } from '../../shared/fact.ts';
-import type { Facts } from '../../facts/store.ts';
 import type { Template } from '../../declared/intake.ts';
 import { IGNORE_ANNOTATION } from '../../declared/metadata.ts';
 import type { Pool } from '../../declared/pool.ts';
 import { podTemplateOf, workloadInfo, type WorkloadInfo, type WorkloadObject } from '../../declared/workload-info.ts';
 import { WORKLOAD_KINDS, type WorkloadKind } from '../../declared/workload-kinds.ts';
+import { workloads } from '../../facts/api/workloads.ts';
+import { keyOf } from '../../facts/resource.ts';
+import type { Facts } from '../../facts/store.ts';
+import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
 import { UserError } from '../../shared/errors.ts';
+import { known } from '../../shared/fact.ts';
 
 export function remember(facts: Facts, kind: WorkloadKind, workload: WorkloadObject, pool?: Pool): WorkloadInfo {
   const own = workloadInfo(kind, workload);
-  const info = pool && own.template ? { ...own, template: pool.spec(own.template) } : own;
-  facts.set({ kind, name: workload.metadata?.name ?? '', namespace: workload.metadata?.namespace ?? '' }, known(info));
+  const info =
+    pool && own.template ? { ...own, template: pool.spec(own.template), settings: pool.part(own.settings) } : own;
+  facts.set(workloads[kind], keyOf(workload), known(info));
   return info;
 }
 

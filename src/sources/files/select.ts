@@ -1,21 +1,20 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import type { Manifest, PodTemplate } from './read/manifest.ts';
-import { ABSENT, known, type Fact } from '../../shared/fact.ts';
 import { isDebugPod, type Template } from '../../declared/intake.ts';
 import { controllerOf, IGNORE_ANNOTATION, type Owner } from '../../declared/metadata.ts';
-import type { Presets } from '../../declared/presets/effect.ts';
 import type { PodPreset } from '../../declared/presets/apply.ts';
+import type { Presets } from '../../declared/presets/effect.ts';
 import type { Scope, Target } from '../../declared/selection.ts';
 import { matchesSelector, selectorToString } from '../../declared/selector.ts';
 import { isFinished } from '../../declared/status.ts';
 import type { Origin } from '../../declared/subject.ts';
-import type { Version } from '../../shared/version.ts';
 import { workloadInfo, type WorkloadObject } from '../../declared/workload-info.ts';
-import { workloadKindOf } from '../../declared/workload-kinds.ts';
-import { deploymentByName, isPartOf } from '../../model/pod/workload.ts';
+import { deploymentByName, isPartOf, workloadKindOf } from '../../declared/workload-kinds.ts';
 import { groupBy } from '../../shared/collections.ts';
 import { UserError } from '../../shared/errors.ts';
+import { ABSENT, known, type Fact } from '../../shared/fact.ts';
+import type { Version } from '../../shared/version.ts';
 import { isBuiltIn } from './facts.ts';
+import type { Manifest, PodTemplate } from './read/manifest.ts';
 
 /** A pod that was saved from a cluster, with its status. */
 export interface SavedPod {

@@ -112,7 +112,11 @@ export function node({ name = 'node-1', version = 'v1.34.3', runtime = 'containe
     apiVersion: 'v1',
     kind: 'Node',
     metadata: { name },
-    status: { nodeInfo: { kubeletVersion: version, containerRuntimeVersion: runtime }, ...status },
+    status: {
+      nodeInfo: { kubeletVersion: version, containerRuntimeVersion: runtime },
+      conditions: [{ type: 'Ready', status: 'True' }],
+      ...status,
+    },
   };
 }
 

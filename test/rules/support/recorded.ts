@@ -1,19 +1,20 @@
 import { Readable } from 'node:stream';
-import { ABSENT, known, unknown } from '../../../src/shared/fact.ts';
-import { Facts, type FactSource } from '../../../src/facts/store.ts';
-import { findLoggedError } from '../../../src/linux/log.ts';
-import { modelPod, type World } from '../../../src/model/pod/pod.ts';
-import { nodeQuestion } from '../../../src/model/node/questions.ts';
-import { evaluate } from '../../../src/engine/evaluate.ts';
-import { gather } from '../../../src/engine/gather.ts';
+import { run } from '../../../src/engine/run.ts';
 import { openSource } from '../../../src/engine/source.ts';
+import { claims } from '../../../src/facts/api/claim.ts';
+import { csiDrivers } from '../../../src/facts/api/csi.ts';
+import { kubeletGates } from '../../../src/facts/api/gates.ts';
+import { configMapNames, configMaps, secrets } from '../../../src/facts/api/keyed-sources.ts';
+import { loggedErrors } from '../../../src/facts/api/log.ts';
+import { ABSENT, known, unknown } from '../../../src/shared/fact.ts';
 import { parseReport } from '../../support/report.ts';
+import { fixtures } from './fixtures.ts';
 import { answer, type DescribedNode } from './node.ts';
 
-interface Recording {
-  /** The nodes that were probed. */
+export interface Recording {
+  /** The nodes that answer a debug pod. */
   nodes?: Record<string, DescribedNode>;
-  /** Of every failing container. */
+  /** Of every container. */
   log?: string;
   /** What every kubelet reports. */
   gates?: object;
@@ -22,51 +23,50 @@ interface Recording {
   path?: string;
 }
 
-const REFERENCED = ['ConfigMap', 'configMapExists', 'Secret', 'PersistentVolumeClaim', 'CSIDriver'];
+const REFERENCED: unknown[] = [configMaps, configMapNames, secrets, claims, csiDrivers];
+const UNPROBED = unknown('probe-off', 'no debug pod looked at the node');
 
-/** The report of `explain` on saved objects, joined to facts that only a cluster gives. */
-export async function recorded(objects: object[], { nodes = {}, log, gates, complete, path }: Recording) {
+/** The engine's outcome on saved objects, joined to facts that only a cluster gives. */
+export function replay(objects: object[], { nodes = {}, log, gates, complete, path }: Recording, detailed = true) {
   const request: any = {
-    scope: { audit: false, targets: [], allNamespaces: false },
-    files: { inputs: ['-'], recursive: false, live: false },
+    scope: { audit: !detailed, targets: [], allNamespaces: false },
+    files: { inputs: ['-'], recursive: false, live: true },
     assumptions: { gates: {} },
-    probe: { mode: 'always' },
-    report: { detailed: true, tracedPath: path, ignores: [] },
+    probe: { mode: 'always', maxNodes: Infinity },
+    report: { detailed, tracedPath: path, ignores: [] },
   };
   const services: any = {
     stdin: Readable.from([Buffer.from(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }))]),
     status: { progress() {}, notice() {} },
   };
-  const facts = new Facts();
-  const observations = new Map();
-  const unprobed = unknown('probe-off', 'no debug pod looked at the node');
-  const world: World = {
-    facts,
-    assumptions: request.assumptions,
-    observationOf: ({ node }) => observations.get(node) ?? unprobed,
+  const prober: any = {
+    probeNodes: async (questions) =>
+      new Map(
+        [...questions].map(([name, asked]) => [name, nodes[name] ? known(answer(nodes[name], asked)) : UNPROBED]),
+      ),
   };
-  const source = await openSource(request, services, facts);
-  if (source.refusals.length > 0) throw new Error(JSON.stringify(source.refusals));
+  return run(request, services, async (_, __, facts) => {
+    const source = await openSource({ ...request, files: { ...request.files, live: false } }, services, facts);
+    if (source.refusals.length > 0) throw new Error(JSON.stringify(source.refusals));
+    async function fetch(kind, keys) {
+      if (kind === loggedErrors && log !== undefined)
+        return kind.fromCluster(keys, { client: { text: async () => log } });
+      if (kind === kubeletGates && gates) return keys.map(() => known(gates));
+      const answers = await source.factSource.fetch(kind, keys);
+      return answers.map((fact) => (complete && fact.state !== 'known' && REFERENCED.includes(kind) ? ABSENT : fact));
+    }
+    return { ...source, factSource: { fetch }, prober };
+  });
+}
 
-  const logged = findLoggedError(log ?? '');
-  const factSource: FactSource = {
-    async fetch(needs) {
-      await source.factSource.fetch(needs, facts);
-      for (const need of needs) {
-        const isGiven = facts.peek(need.kind, need.name, need.namespace)?.state === 'known';
-        if (need.kind === 'loggedError' && log !== undefined) facts.set(need, logged ? known(logged) : ABSENT);
-        if (need.kind === 'gates' && gates) facts.set(need, known(gates));
-        if (complete && !isGiven && REFERENCED.includes(need.kind)) facts.set(need, ABSENT);
-      }
-    },
-  };
-  await gather(source.subjects, world, factSource, services.status);
-  for (const [name, described] of Object.entries(nodes)) {
-    const pods = source.subjects.filter(({ node }) => node === name).map((subject) => modelPod(subject, world));
-    observations.set(name, known(answer(described, nodeQuestion(pods, path))));
-  }
-  const { report } = evaluate({ request, services, source, world }, []);
-  return parseReport({ stdout: JSON.stringify(report), stderr: '' });
+export async function reportOf(outcome: ReturnType<typeof replay>) {
+  return parseReport({ stdout: JSON.stringify((await outcome).report), stderr: '' });
+}
+
+/** The report of `explain`. */
+export function recorded(objects: object[], recording: Recording) {
+  fixtures.push({ objects, recording });
+  return reportOf(replay(objects, recording));
 }
 
 /** For pods on node-1. */

@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
-import { etcdOf, reactionToWideMode } from '../../../src/declared/programs/etcd.ts';
+import { reactionTo } from '../../../src/declared/programs/program.ts';
+import { recognise } from '../../../src/declared/programs/recognise.ts';
+import { PROGRAMS } from '../../../src/declared/programs/table.ts';
 
 const ENV = [{ name: 'ETCD_DATA_DIR', value: '/data' }];
 
@@ -14,7 +16,7 @@ it.each([
   { command: ['sh', '-c', 'etcd --data-dir=${DIR}'], env: [{ name: 'DIR', value: '/data' }] },
   { command: ['etcd', '--data-dir=data'], workingDir: '/' },
 ])('finds the data directory of %j', (container) => {
-  expect(etcdOf({ name: 'app', image: 'store:1', ...container })?.dataDirectory).toBe('/data');
+  expect(recognise({ name: 'app', image: 'store:1', ...container })?.dataDirectory).toBe('/data');
 });
 
 it.each([
@@ -25,12 +27,12 @@ it.each([
   { command: ['backup', '--store', 'etcd', '--data-dir=/data'] },
   { command: ['consul', 'agent', '-data-dir=/var/lib/etcd'] },
 ])('does not take %j for etcd', (container) => {
-  expect(etcdOf({ name: 'app', image: 'store:1', ...container })).toBeUndefined();
+  expect(recognise({ name: 'app', image: 'store:1', ...container })).toBeUndefined();
 });
 
 it('does not guess a directory that comes from outside the spec', () => {
-  const etcd = etcdOf({ name: 'etcd', image: 'etcd:3.5.9', args: ['--data-dir=$(ELSEWHERE)'] });
-  expect(etcd).toEqual({ version: '3.5.9', dataDirectory: undefined });
+  const etcd = recognise({ name: 'etcd', image: 'etcd:3.5.9', args: ['--data-dir=$(ELSEWHERE)'] });
+  expect(etcd).toEqual({ name: 'etcd', version: '3.5.9', dataDirectory: null });
 });
 
 it.each([
@@ -46,5 +48,6 @@ it.each([
   ['v3.6.0', 'warns'],
   ['latest', undefined],
 ])('knows what %s does about a wide mode', (tag, reaction) => {
-  expect(reactionToWideMode(etcdOf({ name: 'app', image: `etcd:${tag}`, env: ENV })!)).toBe(reaction);
+  const { name, version } = recognise({ name: 'app', image: `etcd:${tag}`, env: ENV })!;
+  expect(reactionTo(PROGRAMS.find((each) => each.name === name)!.data!.mode!, version)).toBe(reaction);
 });

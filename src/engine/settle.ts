@@ -1,0 +1,57 @@
+import { rankOf, type Subject } from '../declared/subject.ts';
+import type { FactSource } from '../facts/store.ts';
+import { modelPod, type Pod, type World } from '../model/pod/pod.ts';
+import { byKeys, groupBy } from '../shared/collections.ts';
+import type { Status } from '../shared/status.ts';
+import { plural } from '../shared/text.ts';
+
+export type Group = [Subject, ...Subject[]];
+
+export interface Engine {
+  readonly world: World;
+  readonly factSource: FactSource;
+  readonly status: Status;
+}
+
+/** Up to this many pods, the rules run ahead of a model that is still incomplete: it saves a round trip and costs a pass. */
+const FEW = 50;
+
+/**
+ * Runs `look` on the pods, fetches what it asked for, and repeats until it has all. It runs once for each group of
+ * replicas that it did not tell apart, and `onSettled` gets that result, after which the pod's model is dropped.
+ */
+export async function settle<T>(
+  subjects: readonly Subject[],
+  { world, factSource, status }: Engine,
+  look: (pod: Pod) => T,
+  onSettled: (pod: Pod, group: Group, result: T) => void = () => undefined,
+): Promise<void> {
+  const { facts } = world;
+  const runsAhead = subjects.length <= FEW;
+  let open: Group[] = [...groupBy(subjects, ({ shape }) => shape).values()];
+  for (const group of open) group.sort(byKeys(rankOf));
+
+  while (open.length > 0) {
+    const waiting: Group[] = [];
+    // Replicas that turn out to differ join the end of the list as it is walked.
+    for (const group of open) {
+      const { result, settled } = facts.attempt(() => {
+        const model = facts.attempt(() => modelPod(group[0], world));
+        return { pod: model.result, seen: model.settled || runsAhead ? look(model.result) : undefined };
+      });
+      const { pod, seen } = result;
+      const [alike = group, ...others] = group.length > 1 ? partition(group, pod) : [];
+      for (const other of others) open.push(other);
+      if (settled) onSettled(pod, alike, seen as T);
+      else waiting.push(alike);
+    }
+    open = waiting;
+    if (facts.pending > 0) status.progress(`Reading ${plural(facts.pending, 'object')} that the pods refer to`);
+    await facts.fetch(factSource);
+  }
+}
+
+/** The first part is that of the pod itself. Comparing may ask for the replicas' own facts, such as their nodes. */
+function partition(group: Group, { facts, traits }: Pod): Group[] {
+  return facts.attempt(() => [...groupBy(group, (subject) => traits.keyOf(subject)).values()]).result;
+}

@@ -1,0 +1,86 @@
+import type { CoreV1Event, EventsV1Event, KubernetesObject } from '@kubernetes/client-node';
+import { secondsOf } from '../../declared/metadata.ts';
+import { apiPath, type ApiClient } from '../../kube/client.ts';
+import { byKeys, getOrAdd, groupBy, memoize } from '../../shared/collections.ts';
+import { known, type Fact } from '../../shared/fact.ts';
+import { oneByOne, refusalAsFact, type FactKind, type Files } from '../kind.ts';
+import { coreGrant } from '../roles.ts';
+
+export interface EventInfo {
+  readonly reason: string;
+  readonly message: string;
+  readonly lastSeen: number;
+}
+
+/** The server reads all of a namespace's events to answer for one object, so from here on we ask once. */
+const LIST_FROM = 10;
+
+/** By an object's UID: its events, oldest first. */
+export const events: FactKind<readonly EventInfo[]> = {
+  grants: [coreGrant('read', 'events', ['list'], 'Why a pod is stuck')],
+  async fromCluster(keys, cluster) {
+    const byUid = new Map(keys.map(({ name }): [string, EventInfo[]] => [name, []]));
+    const keep = (event: CoreV1Event): unknown => byUid.get(event.involvedObject.uid ?? '')?.push(eventInfo(event));
+    const byNamespace = groupBy(keys, ({ namespace }) => namespace);
+    const lists = new Map<string, Promise<Fact<never> | undefined>>();
+    return oneByOne(async ({ name: uid, namespace }) => {
+      const refusal = await ((byNamespace.get(namespace)?.length ?? 0) >= LIST_FROM
+        ? getOrAdd(lists, namespace, () => readEvents(cluster.client, namespace, undefined, keep))
+        : readEvents(cluster.client, namespace, `involvedObject.uid=${uid}`, keep));
+      return refusal ?? known(oldestFirst(byUid.get(uid) ?? []));
+    })(keys, cluster);
+  },
+  fromFiles({ name }, files) {
+    const own = eventsIn(files).get(name);
+    return own && known(oldestFirst(own.map(eventInfo)));
+  },
+};
+
+/** The volumes of a namespace that the kubelet has failed to set up or refresh, by their names. */
+export const failedVolumes: FactKind<ReadonlySet<string>> = {
+  grants: [],
+  async fromCluster(keys, { client }) {
+    const byNamespace = new Map<string, Set<string>>();
+    const only = keys.length === 1 ? keys[0]?.namespace : undefined;
+    const refusal = await readEvents(client, only, 'reason=FailedMount', ({ metadata, message }) => {
+      const volume = /for volume "([^"]+)"/.exec(message ?? '')?.[1];
+      if (volume) getOrAdd(byNamespace, metadata.namespace ?? '', () => new Set()).add(volume);
+    });
+    return keys.map(({ namespace }) => refusal ?? known(byNamespace.get(namespace) ?? new Set<string>()));
+  },
+};
+
+/** Gives the server's refusal, if it refuses. */
+async function readEvents(
+  client: ApiClient,
+  namespace: string | undefined,
+  fieldSelector: string | undefined,
+  keep: (event: CoreV1Event) => unknown,
+): Promise<Fact<never> | undefined> {
+  const onPage = (page: CoreV1Event[]): void => page.forEach(keep);
+  return client.list(apiPath('v1', namespace, 'events'), onPage, { query: { fieldSelector } }).then(
+    () => undefined,
+    (error: unknown) => refusalAsFact(error, 'list events'),
+  );
+}
+
+function eventInfo(event: CoreV1Event): EventInfo {
+  const lastSeen = secondsOf(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime);
+  return { reason: event.reason ?? '', message: event.message ?? '', lastSeen: lastSeen ?? 0 };
+}
+
+function oldestFirst(list: EventInfo[]): EventInfo[] {
+  return list.sort(byKeys(({ lastSeen }) => lastSeen));
+}
+
+const eventsIn = memoize((files: Files) =>
+  groupBy(files.all('Event').map(asCoreEvent), (event) => event.involvedObject?.uid),
+);
+
+/** `events.k8s.io` has other names for the same fields. */
+function asCoreEvent(object: KubernetesObject): CoreV1Event {
+  if (object.apiVersion === 'v1') return object as CoreV1Event;
+  const { metadata = {}, regarding = {}, reason, note, ...times } = object as EventsV1Event;
+  const { eventTime, series, deprecatedLastTimestamp: lastTimestamp } = times;
+  return { metadata, involvedObject: regarding, reason, message: note, eventTime, series, lastTimestamp };
+}

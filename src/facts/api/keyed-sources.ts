@@ -1,0 +1,62 @@
+import type { V1ConfigMap } from '@kubernetes/client-node';
+import { lastWritten, secondsOf } from '../../declared/metadata.ts';
+import type { Files, Key } from '../kind.ts';
+import { apiObject } from '../object.ts';
+
+/** A ConfigMap or a Secret, without its values. */
+export interface KeyedSource {
+  readonly keys: readonly string[];
+  readonly immutable: boolean;
+  readonly createdAt?: number;
+  readonly changedAt?: number;
+}
+
+function keyedSource({ metadata, data, binaryData, immutable }: V1ConfigMap): KeyedSource {
+  return {
+    keys: Object.keys({ ...data, ...binaryData }),
+    immutable: immutable === true,
+    createdAt: secondsOf(metadata?.creationTimestamp),
+    changedAt: lastWritten(metadata, ['data', 'binaryData', 'stringData']),
+  };
+}
+
+const ROOT_CA = 'kube-root-ca.crt';
+
+/** Kubernetes puts this ConfigMap in every namespace. */
+function rootCertificate({ name, namespace }: Key, files: Files): V1ConfigMap | undefined {
+  const isImplied = name === ROOT_CA && files.find('Namespace', { name: namespace, namespace: '' });
+  return isImplied ? { metadata: { name }, data: { 'ca.crt': '' } } : undefined;
+}
+
+const CONFIG_MAP = {
+  kind: 'ConfigMap',
+  apiVersion: 'v1',
+  resource: 'configmaps',
+  namespaced: true,
+  why: 'The ConfigMaps that pods refer to',
+  implied: rootCertificate,
+};
+
+export const configMaps = apiObject({ ...CONFIG_MAP, read: 'sparing', keep: keyedSource });
+
+/** For when its keys do not matter. */
+export const configMapNames = apiObject({
+  ...CONFIG_MAP,
+  read: 'list',
+  verbs: ['get'],
+  metadataOnly: true,
+  keep: ({ metadata }: V1ConfigMap) => metadata?.name ?? '',
+});
+
+export const secrets = apiObject({
+  kind: 'Secret',
+  apiVersion: 'v1',
+  resource: 'secrets',
+  namespaced: true,
+  role: 'secrets',
+  // Even the metadata of a Secret can hold its values.
+  read: 'by-name',
+  guarded: true,
+  why: 'The Secrets whose keys matter, or that may be missing',
+  keep: keyedSource,
+});

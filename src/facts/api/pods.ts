@@ -1,0 +1,53 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { Intake, isDebugPod } from '../../declared/intake.ts';
+import { claimNamesOf, type Subject } from '../../declared/subject.ts';
+import { apiPath, type ApiClient } from '../../kube/client.ts';
+import { ABSENT, known } from '../../shared/fact.ts';
+import { oneByOne, refusalAsFact, type FactKind } from '../kind.ts';
+import { coreGrant } from '../roles.ts';
+import { indexOf } from '../store.ts';
+
+export interface PodQuery {
+  /** Undefined for all. */
+  readonly namespace: string | undefined;
+  readonly labelSelector?: string;
+  readonly finishedToo?: boolean;
+}
+
+/** Our own debug pods are passed over. */
+export async function listPods(
+  client: ApiClient,
+  { namespace, labelSelector, finishedToo }: PodQuery,
+  onPod: (pod: V1Pod) => void,
+): Promise<void> {
+  const fieldSelector = finishedToo ? undefined : 'status.phase!=Succeeded,status.phase!=Failed';
+  const onPage = (pods: V1Pod[]): void => {
+    for (const pod of pods) if (!isDebugPod(pod)) onPod(pod);
+  };
+  await client.list(apiPath('v1', namespace, 'pods'), onPage, {
+    query: { labelSelector: labelSelector || undefined, fieldSelector },
+  });
+}
+
+/** Every unfinished pod of a namespace. */
+export const namespacePods: FactKind<readonly Subject[]> = {
+  grants: [coreGrant('read', 'pods', ['get', 'list'], 'The pods')],
+  fromCluster: oneByOne(async ({ namespace }, { client }) => {
+    const intake = new Intake(ABSENT, Date.now() / 1000);
+    const subjects: Subject[] = [];
+    return listPods(client, { namespace }, (pod) => subjects.push(intake.pod(pod, namespace))).then(
+      () => known(subjects),
+      (error: unknown) => refusalAsFact(error, 'list pods'),
+    );
+  }),
+};
+
+/** The pods and templates of a namespace that the user asked about. The run sets them as it starts. */
+export const selectedPods: FactKind<readonly Subject[]> = {
+  grants: [],
+  fromCluster: oneByOne(async () => known([])),
+  fromFiles: () => known([]),
+};
+
+export const podsByClaim = indexOf(namespacePods, claimNamesOf);
+export const selectedByClaim = indexOf(selectedPods, claimNamesOf);

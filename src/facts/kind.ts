@@ -1,0 +1,62 @@
+import type { KubernetesObject } from '@kubernetes/client-node';
+import { isApiError, type ApiClient } from '../kube/client.ts';
+import { forEachLimited } from '../shared/concurrency.ts';
+import { ABSENT, unknown, type Fact } from '../shared/fact.ts';
+import type { Grant } from './roles.ts';
+
+/** Which fact of a kind is meant. Either part is empty where the kind has no use for it. */
+export interface Key {
+  readonly name: string;
+  readonly namespace: string;
+}
+
+/** All that there is to say about one kind of fact from the API. */
+export interface FactKind<T> {
+  /** The RBAC files are made from these. */
+  readonly grants: readonly Grant[];
+  /** Set where a read is sensitive, so that it is made only when nothing else about the pod is still to come. */
+  readonly guarded?: boolean;
+  /** Set where a cluster knows better than the files in front of it. */
+  readonly clusterFirst?: boolean;
+  /** One answer for each key, in their order. */
+  fromCluster(keys: readonly Key[], cluster: Cluster): Promise<Fact<T>[]>;
+  /** Undefined where the files do not say. */
+  fromFiles?(key: Key, files: Files): Fact<T> | undefined;
+}
+
+export interface Cluster {
+  readonly client: ApiClient;
+  /** Whether every namespace is examined, so that one list serves them all. */
+  readonly whole: boolean;
+}
+
+export interface Files {
+  /** Whether a cluster answers what the files do not. */
+  readonly live: boolean;
+  find(kind: string, key: Key): Fact<KubernetesObject> | undefined;
+  /** Each with its namespace filled in. */
+  all(kind: string): readonly KubernetesObject[];
+}
+
+const PARALLEL_READS = 16;
+/** For what the API server fetches from a kubelet for us. A node that is down must not hold up the report. */
+export const KUBELET_TIMEOUT_MS = 4000;
+
+/** A `fromCluster` that takes one key at a time. */
+export function oneByOne<T>(read: (key: Key, cluster: Cluster) => Promise<Fact<T>>): FactKind<T>['fromCluster'] {
+  return async (keys, cluster) => {
+    const answers: Fact<T>[] = [];
+    await forEachLimited(keys.entries(), PARALLEL_READS, async ([index, key]) => {
+      answers[index] = await read(key, cluster);
+    });
+    return answers;
+  };
+}
+
+/** A server's refusal as a fact. `permission` is what would have been needed, such as "get nodes". */
+export function refusalAsFact(error: unknown, permission: string): Fact<never> {
+  if (isApiError(error, 404)) return ABSENT;
+  if (isApiError(error, 403)) return unknown('forbidden', `it needs permission to ${permission}`);
+  if (isApiError(error)) return unknown('unsupported', `the server failed to ${permission}: ${error.message}`);
+  throw error;
+}

@@ -1,0 +1,125 @@
+import type { KubernetesObject } from '@kubernetes/client-node';
+import type { Query } from '../kube/client.ts';
+import { getOrAdd, memoize, unique } from '../shared/collections.ts';
+import { ABSENT, known, valueOf, type Fact } from '../shared/fact.ts';
+import { oneByOne, refusalAsFact, type Cluster, type FactKind, type Files, type Key } from './kind.ts';
+import { idOf, isPossibleName, keyOf, readResource, type Resource } from './resource.ts';
+import type { RoleName } from './roles.ts';
+import { selectorOfWanted } from './sparing.ts';
+
+interface Definition<Raw, T> extends Resource, Pick<FactKind<T>, 'guarded' | 'clusterFirst'> {
+  /** What it is read for, in the RBAC file. */
+  readonly why: string;
+  /** By default `read`, or `read-cluster` for what lies in no namespace. */
+  readonly role?: RoleName;
+  /**
+   * `get` reads by name, and lists only to save requests. `list` also serves `all`, and keeps each list for the run.
+   * `sparing` is for large objects, and downloads none that was not asked for. `by-name` never lists.
+   */
+  readonly read: 'get' | 'list' | 'sparing' | 'by-name';
+  /** By default what `read` needs. */
+  readonly verbs?: readonly string[];
+  readonly metadataOnly?: boolean;
+  /** Cuts an object down as it arrives. `files` is there when it comes from them. */
+  readonly keep: (object: Raw, files?: Files) => T;
+  /** What files imply of an object that they do not hold. */
+  readonly implied?: (key: Key, files: Files) => Raw | undefined;
+}
+
+export interface ObjectKind<Raw, T> extends FactKind<T>, Resource {
+  readonly keep: (object: Raw) => T;
+  /** Every object of a namespace, or of the cluster. */
+  readonly all: FactKind<readonly T[]>;
+}
+
+/** From this many objects of a kind, listing them is cheaper than asking for each. */
+const LIST_FROM = { wholeCluster: 30, otherwise: 100 };
+
+/** One kind of API object as a fact, by name and as a list, from clusters and from files. */
+export function apiObject<Raw extends KubernetesObject, T>(definition: Definition<Raw, T>): ObjectKind<Raw, T> {
+  const { kind, apiVersion, resource, namespaced, why, read, keep, metadataOnly } = definition;
+  const verbs = definition.verbs ?? (read === 'list' ? ['get', 'list'] : ['get']);
+  const role = definition.role ?? (namespaced ? 'read' : 'read-cluster');
+  /** By namespace, and in it by name. */
+  type Listed = Fact<Map<string, Map<string, T>>>;
+  const listsOf = memoize((_: Cluster) => new Map<string, Promise<Listed>>());
+
+  async function list({ client }: Cluster, namespace: string, only?: Set<string>, query?: Query): Promise<Listed> {
+    const found = new Map<string, Map<string, T>>();
+    const onPage = (page: Raw[]): void => {
+      for (const object of page) {
+        const key = keyOf(object);
+        if (!only || only.has(idOf(key))) getOrAdd(found, key.namespace, () => new Map()).set(key.name, keep(object));
+      }
+    };
+    return readResource(definition, namespace, undefined, (path) =>
+      client.list(path, onPage, { metadataOnly, query }),
+    ).then(
+      () => known(found),
+      (error: unknown) => refusalAsFact(error, `list ${resource}`),
+    );
+  }
+
+  function keptList(cluster: Cluster, namespace: string): Promise<Listed> {
+    const scope = cluster.whole ? '' : namespace;
+    return listsOf(cluster).get('') ?? getOrAdd(listsOf(cluster), scope, () => list(cluster, scope));
+  }
+
+  /** The answers that a list gives more cheaply than one request each. Who may not list may still get. */
+  async function inBulk(keys: readonly Key[], cluster: Cluster): Promise<(key: Key) => Fact<T> | undefined> {
+    const [only = '', ...others] = unique(keys.map(({ namespace }) => namespace));
+    const namespace = others.length > 0 ? '' : only;
+    const isKept = listsOf(cluster).has('') || listsOf(cluster).has(namespace);
+    const isMany = keys.length >= LIST_FROM[cluster.whole && read !== 'sparing' ? 'wholeCluster' : 'otherwise'];
+    if (read === 'by-name' || (!isKept && !isMany)) return () => undefined;
+
+    const wanted = new Set(keys.map(idOf));
+    const sparing = read === 'sparing' ? await selectorOfWanted(definition, namespace, keys, cluster) : undefined;
+    if (read === 'sparing' && !sparing) return () => undefined;
+    const listed = await (read === 'list' ? keptList(cluster, namespace) : list(cluster, namespace, wanted, sparing));
+    return (key) => {
+      const value = valueOf(listed)?.get(key.namespace)?.get(key.name);
+      if (value !== undefined) return known(value);
+      return listed.state === 'known' && !sparing ? ABSENT : undefined;
+    };
+  }
+
+  async function get({ name, namespace }: Key, { client }: Cluster): Promise<Fact<T>> {
+    if (!isPossibleName(name)) return ABSENT;
+    return readResource(definition, namespace, name, (path) => client.get<Raw>(path, { metadataOnly })).then(
+      (object) => known(keep(object)),
+      (error: unknown) => refusalAsFact(error, `get ${resource}`),
+    );
+  }
+
+  return {
+    ...definition,
+    grants: [{ role, apiVersion, resource, verbs, why }],
+    async fromCluster(keys, cluster) {
+      const listed = await inBulk(keys, cluster);
+      return oneByOne(async (key) => listed(key) ?? get(key, cluster))(keys, cluster);
+    },
+    fromFiles(key, files) {
+      const found = files.find(kind, key);
+      if (found && found.state !== 'known') return found;
+      const object = (found?.value as Raw | undefined) ?? definition.implied?.(key, files);
+      return object && known(keep(object, files));
+    },
+    all: {
+      grants: [],
+      clusterFirst: true,
+      fromCluster: oneByOne(async ({ namespace }, cluster) => {
+        const listed = await keptList(cluster, namespace);
+        if (listed.state !== 'known') return listed.state === 'absent' ? known([]) : listed;
+        const spaces = namespace ? [listed.value.get(namespace)] : [...listed.value.values()];
+        return known(spaces.flatMap((objects) => [...(objects?.values() ?? [])]));
+      }),
+      fromFiles({ namespace }, files) {
+        const objects = files.all(kind).filter((object) => !namespace || keyOf(object).namespace === namespace);
+        // Manifests hold some of a kind. Only what was saved from a cluster is taken to be all of it.
+        const isSaved = objects.some(({ metadata }) => metadata?.uid);
+        return isSaved ? known(objects.map((object) => keep(object as Raw, files))) : undefined;
+      },
+    },
+  };
+}

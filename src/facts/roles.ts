@@ -1,0 +1,57 @@
+/** One permission, and what it is for. */
+export interface Grant {
+  readonly role: RoleName;
+  readonly apiVersion: string;
+  readonly resource: string;
+  readonly verbs: readonly string[];
+  readonly why: string;
+}
+
+export interface Role {
+  readonly purpose: string;
+  readonly bind: string;
+  /** What else it lets its holder do. */
+  readonly risk?: string;
+  /** Set where it must stay in one namespace. */
+  readonly namespaced?: boolean;
+}
+
+const roles = {
+  read: { purpose: 'What every level needs', bind: 'In a namespace, or cluster-wide for -A' },
+  'read-cluster': { purpose: 'What lies in no namespace; without it, more is unchecked', bind: 'Cluster-wide' },
+  exec: { purpose: 'For --probe=exec', bind: "In the pods' namespace", risk: 'Run any command in those pods' },
+  'debug-pod': {
+    purpose: 'For the debug pod',
+    bind: 'In one namespace, kept for it',
+    risk: 'Be root on every node',
+    namespaced: true,
+  },
+  secrets: {
+    purpose: "Optional: to find missing Secrets and keys; only the keys' names are kept",
+    bind: 'Like read',
+    risk: 'Read the values',
+  },
+  live: { purpose: 'Optional: for the dry run of -f --live', bind: 'Like read', risk: 'Create real pods' },
+  'kubelet-gates': {
+    purpose: 'Optional: to ask kubelets for their feature gates, which --feature-gates can give instead',
+    bind: 'Cluster-wide',
+    risk: 'Run commands in any container',
+  },
+} satisfies Record<string, Role>;
+
+export type RoleName = keyof typeof roles;
+export const ROLES: Readonly<Record<RoleName, Role>> = roles;
+
+export function coreGrant(role: RoleName, resource: string, verbs: readonly string[], why: string): Grant {
+  return { role, apiVersion: 'v1', resource, verbs, why };
+}
+
+/** For the requests that fetch no fact. Each kind of fact has its own. */
+export const OTHER_GRANTS: readonly Grant[] = [
+  coreGrant('read', 'namespaces', ['get'], 'To tell an empty namespace from a missing one'),
+  coreGrant('read-cluster', 'namespaces', ['list'], 'Shell completion'),
+  coreGrant('exec', 'pods/exec', ['get', 'create'], 'A WebSocket opens with get; newer servers ask for create too'),
+  coreGrant('debug-pod', 'pods', ['create', 'list', 'delete'], 'To run debug pods, and to sweep up old ones'),
+  coreGrant('debug-pod', 'pods/log', ['get'], 'Their answers'),
+  coreGrant('live', 'pods', ['create'], 'RBAC cannot tell a dry run apart'),
+];

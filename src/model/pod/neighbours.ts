@@ -1,0 +1,64 @@
+import { isFailing, type Shape, type Subject } from '../../declared/subject.ts';
+import { deploymentByName } from '../../declared/workload-kinds.ts';
+import { namespacePods, podsByClaim, selectedByClaim } from '../../facts/api/pods.ts';
+import { groupBy, memoize, uniqueBy } from '../../shared/collections.ts';
+import { valueOf, wish } from '../../shared/fact.ts';
+import { modelPod, type Mount, type Pod } from './pod.ts';
+
+/** The same mount in pods of the same workload on other nodes that were observed. */
+export function replicasOf(mount: Mount): Mount[] {
+  const { pod, volume } = mount;
+  if (!volume.host) return [];
+  wishForHealthyReplica(pod);
+  const same = hostMountsOf(pod.world.lookout.observed).get(placeInWorkload(mount)) ?? [];
+  return uniqueBy(same, (other) => other.pod.subject.node).filter(
+    (other) => other.pod.subject.node !== pod.subject.node,
+  );
+}
+
+function placeInWorkload({ pod, container, path }: Mount): string {
+  return `${pod.shape.namespace}/${pod.workload.label}/${container.name}/${path}`;
+}
+
+const hostMountsOf = memoize((pods: readonly Pod[]) =>
+  groupBy(
+    pods.flatMap(({ mounts }) => mounts.filter(({ volume }) => volume.host)),
+    placeInWorkload,
+  ),
+);
+
+/** A failing pod is best understood beside a healthy one on another node, even one that the user did not name. */
+function wishForHealthyReplica({ subject, shape, facts, observation, world }: Pod): void {
+  const canStillLook = observation.state === 'unknown' && observation.insist;
+  if (!canStillLook || !isFailing(subject) || shape.owner.kind === 'Pod') return;
+  const healthy = valueOf(facts.get(namespacePods, '', shape.namespace))?.find(
+    (other) =>
+      other.node !== undefined &&
+      other.node !== subject.node &&
+      !isFailing(other) &&
+      other.states.some(({ phase }) => phase === 'running') &&
+      isSameWorkload(other.shape, shape),
+  );
+  if (healthy) wish(world.lookout.observationOf(healthy));
+}
+
+export function isSameWorkload(one: Shape, other: Shape): boolean {
+  const [a, b] = [deploymentByName(one) ?? one.owner, deploymentByName(other) ?? other.owner];
+  return a.kind === b.kind && a.name === b.name;
+}
+
+const oneOfEachShape = memoize((subjects: readonly Subject[]) => uniqueBy(subjects, ({ shape }) => shape));
+
+/** The mounts of the same claim in pods and templates that have another controller. */
+export function sharersOf({ pod, volume }: Mount): Mount[] {
+  const { facts, shape, world } = pod;
+  const claim = volume.claim?.name;
+  if (claim === undefined) return [];
+  const users = [selectedByClaim, podsByClaim].flatMap((index) =>
+    oneOfEachShape(valueOf(index(facts, claim, shape.namespace)) ?? []),
+  );
+  return users
+    .filter(({ shape: { owner } }) => owner.kind !== shape.owner.kind || owner.name !== shape.owner.name)
+    .flatMap((other) => modelPod(other, world).mounts)
+    .filter((other) => other.volume.claim?.name === claim);
+}
