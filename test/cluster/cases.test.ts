@@ -29,6 +29,7 @@ it.concurrent.for(readdirSync(folder).filter((name) => name.endsWith('.yaml')))(
   } else {
     await eventually(async () => expect(Object.values(await space.outcomes())).toEqual([outcome]));
   }
+  if (outcome === 'crashes') await space.crashed(...Object.keys(await space.outcomes()));
   await lab.onNode(`NS=${space.namespace}\n${own(comment('then'))}`);
   if (comment('try')) {
     const [{ metadata }] = await space.items('pods');

@@ -140,6 +140,7 @@ describe.concurrent('audit', () => {
     const apply = (each) => each.apply(workload('StatefulSet', 'twin', { app: other.namespace }));
     const another = await testSpace(lab, context);
     await Promise.all([other, another].map(apply));
+    for (const each of [other, another]) await eventually(() => each.kubectl('get', 'pod', 'twin-0'));
     expect(await countOf('-A', '-l', `app=${other.namespace}`)).toBe(2);
     expect(await countOf(other.namespace, '-l', `app=${other.namespace}`)).toBe(1);
   });
@@ -211,11 +212,12 @@ describe.concurrent('failures', () => {
     const token = (await space.kubectl('create', 'token', 'departed')).trim();
     await space.kubectl('delete', 'serviceaccount', 'departed');
     const file = await kubeconfigWith('expired', ({ users }) => (users[0].user = { token }));
-    await eventually(async () => {
-      const result = await mounts('audit', '--kubeconfig', file);
-      expectFailure(result, /credentials/);
-      expect(result.stderr).not.toContain(token);
-    });
+    await eventually(() =>
+      expect(lab.kubectl(['get', '--raw=/api', '--kubeconfig', file])).rejects.toThrow(/logged in/),
+    );
+    const result = await mounts('audit', '--kubeconfig', file);
+    expectFailure(result, /credentials/);
+    expect(result.stderr).not.toContain(token);
   });
 });
 

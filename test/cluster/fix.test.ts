@@ -5,7 +5,7 @@ import { afterAll, describe, expect, it, vi } from 'vitest';
 import { output } from '../../scripts/tools/process.ts';
 import { eventually, sharedLab } from './support/lab.ts';
 
-vi.setConfig({ maxConcurrency: 6, testTimeout: 300_000 });
+vi.setConfig({ maxConcurrency: 6, testTimeout: 400_000 });
 
 const lab = sharedLab();
 const folder = mkdtempSync(join(tmpdir(), 'mounts-fix-'));
@@ -62,10 +62,17 @@ async function scene() {
       a.localeCompare(b),
     );
   };
+  /** The pods from before the patch. */
+  let patched = [];
   const shell = async (script) => {
     const [pod] = await pods();
     return (await kubectl(['exec', pod.metadata.name, '-c', 'app', '--', 'sh', '-ec', script])).trim();
   };
+  const reaches = (check) =>
+    eventually(async () => {
+      const [{ status }] = await pods();
+      expect([...(status.initContainerStatuses ?? []), ...status.containerStatuses].some(check)).toBe(true);
+    });
   return {
     namespace,
     cwd,
@@ -79,10 +86,17 @@ async function scene() {
       await lab.apply(namespace, objects);
       await kubectl(['wait', 'pvc/data', '--for=jsonpath={.status.phase}=Bound', '--timeout=90s']);
     },
-    started: () => eventually(() => shell('true'), 120_000),
-    shows: (target, expected) => eventually(async () => expect(await rules(target)).toEqual(expected), 120_000),
+    started: () => reaches(({ name, ready }) => name === 'app' && ready),
+    crashed: () => reaches(({ restartCount, state }) => restartCount >= 2 && !state.running),
+    /** The kubelet has given up on a volume, and said so. */
+    async refused() {
+      await reaches(({ state }) => state.waiting);
+      await eventually(async () => expect(await kubectl(['get', 'events'])).toContain('FailedMount'));
+    },
+    shows: async (target, expected) => expect(await rules(target)).toEqual(expected),
     /** Saves the patch, and runs the command that came with it. */
     async fix(...args) {
+      patched = (await pods()).map(({ metadata }) => metadata.uid);
       const { stdout, stderr, code } = await mounts('fix', ...args);
       expect({ code, stderr, stdout }).toMatchObject({ code: 0, stdout: expect.stringContaining('spec:') });
       writeFileSync(join(cwd, 'patch.yaml'), stdout);
@@ -94,8 +108,9 @@ async function scene() {
         const [pod, ...others] = await pods();
         expect(others).toEqual([]);
         expect(pod.status.containerStatuses.every(({ ready }) => ready)).toBe(true);
-        expect(await rules(target)).toEqual([]);
-      }, 120_000);
+        expect(patched).not.toContain(pod.metadata.uid);
+      });
+      expect(await rules(target)).toEqual([]);
       const again = await mounts('fix', target);
       expect(again).toMatchObject({ code: 0, stdout: '', stderr: expect.stringContaining('Nothing to fix') });
     },
@@ -131,6 +146,7 @@ describe.concurrent('fix', () => {
     ];
     const containers = [app(mounts, running('chown 1000 /etc/app/app.conf'))];
     await s.create(workload('Deployment', { containers, volumes: [conf(), creds()] }));
+    await s.crashed();
     await s.shows('deploy/it', ['write-failed']);
     expect((await s.fix('deploy/it')).stderr).toContain('does not follow updates');
     await s.isMended('deploy/it');
@@ -141,6 +157,7 @@ describe.concurrent('fix', () => {
     const s = await scene();
     await s.kubectl(['label', 'namespace', s.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
     await s.kubectl(['create', 'quota', 'all', '--hard=limits.cpu=9,limits.memory=9Gi']);
+    await eventually(async () => expect(await s.kubectl(['get', 'quota'])).toContain('0/9'));
     const confined = {
       resources: { limits: { cpu: '100m', memory: '32Mi' } },
       securityContext: {
@@ -184,6 +201,7 @@ describe.concurrent('fix', () => {
     const edit = app(mounts, { name: 'edit', command: ['sh', '-c', 'echo edited >/etc/app/app.conf'] });
     const spec = { securityContext: USER, initContainers: [edit], containers: [app(mounts)], volumes: [conf()] };
     await s.create(workload('Deployment', spec));
+    await s.crashed();
     await s.shows('deploy/it', ['write-failed']);
     await s.fix('deploy/it');
     await s.isMended('deploy/it');
@@ -198,6 +216,7 @@ describe.concurrent('fix', () => {
     });
     writeFileSync(join(s.cwd, 'MANIFEST.yaml'), JSON.stringify(workload('Pod', { containers: [container] })));
     await s.kubectl(['create', '-f', 'MANIFEST.yaml']);
+    await s.crashed();
     await s.shows('pod/it', ['write-failed']);
     const { stdout, stderr, result } = await s.fix('pod/it');
     expect(stdout).not.toContain('kube-api-access');
@@ -283,6 +302,7 @@ describe.concurrent('fix', () => {
     const place = (text) => lab.onNode(`echo ${Buffer.from(text).toString('base64')} | base64 -d >${file}`);
     try {
       await place(manifest);
+      await s.refused();
       await s.shows('pod/it-node-1', ['hostpath-type-mismatch']);
       const { stderr, result } = await s.fix('pod/it-node-1');
       expect(stderr).toContain('static pod');
@@ -319,6 +339,7 @@ describe.concurrent('fix', () => {
     ];
     await s.bind(claim(s.namespace, { hostPath: { path } }, 'ReadWriteOnce'));
     await s.create(workload('Deployment', { securityContext: USER, containers: [app(mounts)], volumes }));
+    await s.refused();
     await s.shows('deploy/it', ['access-denied', 'forced-read-only', 'hostpath-type-mismatch']);
     const { stdout, stderr, code } = await s.mounts('fix', 'deploy/it');
     expect({ stdout, code }).toEqual({ stdout: '', code: 0 });
@@ -331,6 +352,7 @@ describe.concurrent('fix', () => {
     const owner = { apiVersion: 'example.com/v1', kind: 'Database', name: 'db', uid: 'db', controller: true };
     const spec = { containers: [app([{ name: 'creds', mountPath: '/keys', readOnly: true }])], volumes: [creds(400)] };
     await s.create(workload('Deployment', spec, { ownerReferences: [owner] }));
+    await s.started();
     await s.shows('deploy/it', ['decimal-mode']);
     const advice = expect.stringContaining('Database/db');
     expect(await s.mounts('fix', 'deploy/it')).toMatchObject({ code: 0, stdout: '', stderr: advice });

@@ -184,23 +184,21 @@ describe.concurrent('each role is enough, and has nothing that is not used', () 
 it('gives a user with only the view role a useful report, and no false finding', async () => {
   const user = await userWith('view');
   const pods = 'host claim secret stuck crashing';
-  await eventually(async () => {
-    const report = await user.run(`explain ${pods}`);
-    expect(alarmsOf(report)).toEqual([expect.stringMatching(/^write-failed error/), 'mount-failed error /data']);
-    expect(report.findings.filter(({ severity }) => severity === 'error').map(({ workload: owner }) => owner)).toEqual([
-      'Pod/crashing',
-      'Pod/stuck',
-    ]);
-    expect(report.mounts.find(({ pod: name, volume }) => name === 'secret' && volume === 'data').effective).toBe('ro');
-    expect(report.mounts.find(({ hostPath }) => hostPath).hostPath.found).toBe('unknown');
-    const why = report.unchecked.map((entry) => entry.why).join('\n');
-    for (const permission of ['get secrets', 'get persistentvolumes', 'pods']) expect(why).toContain(permission);
-  });
+  await space.crashed('crashing');
+  const report = await user.run(`explain ${pods}`);
+  expect(alarmsOf(report)).toEqual([expect.stringMatching(/^write-failed error/), 'mount-failed error /data']);
+  expect(report.findings.filter(({ severity }) => severity === 'error').map(({ workload: owner }) => owner)).toEqual([
+    'Pod/crashing',
+    'Pod/stuck',
+  ]);
+  expect(report.mounts.find(({ pod: name, volume }) => name === 'secret' && volume === 'data').effective).toBe('ro');
+  expect(report.mounts.find(({ hostPath }) => hostPath).hostPath.found).toBe('unknown');
+  const why = report.unchecked.map((entry) => entry.why).join('\n');
+  for (const permission of ['get secrets', 'get persistentvolumes', 'pods']) expect(why).toContain(permission);
 
   const alarmed = ({ findings }) =>
     findings.filter(({ severity }) => severity !== 'info').map(({ workload: owner }) => owner);
-  await eventually(async () => {
-    const withAllRights = await space.audit('--probe-namespace', probeSpace.namespace);
-    expect(alarmed(withAllRights)).toEqual(expect.arrayContaining(alarmed(await user.run('audit'))));
-  });
+  await space.crashed('crashing');
+  const withAllRights = await space.audit('--probe-namespace', probeSpace.namespace);
+  expect(alarmed(withAllRights)).toEqual(expect.arrayContaining(alarmed(await user.run('audit'))));
 });

@@ -11,9 +11,7 @@ export default defineConfig({
     // Tests mostly wait for the kubelets, which need the processors more.
     maxWorkers: 3,
     maxConcurrency: 4,
-    // A kubelet that is short of processor time can miss a deadline. The report marks each test that was retried.
-    retry: 1,
-    testTimeout: 180_000,
+    testTimeout: 400_000,
     hookTimeout: 600_000,
   },
 });

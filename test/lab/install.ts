@@ -18,7 +18,7 @@ const DEBIAN_PACKAGES = [
   'time',
 ];
 
-export async function installDebianPackages() {
+export async function installDebianPackages(packages = DEBIAN_PACKAGES) {
   if (process.platform !== 'linux' || process.getuid() !== 0) {
     throw new Error('a test cluster needs Linux and root, to make namespaces and mounts');
   }
@@ -27,7 +27,7 @@ export async function installDebianPackages() {
   }
   const { stdout } = await run('dpkg-query', ['--show', '--showformat=${Package}=${db:Status-Status}\n']);
   const statuses = new Set(stdout.split('\n'));
-  const missing = DEBIAN_PACKAGES.filter((name) => !statuses.has(`${name}=installed`));
+  const missing = packages.filter((name) => !statuses.has(`${name}=installed`));
   if (missing.length === 0) return;
   console.error(`Installing ${missing.join(', ')} from Debian`);
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };

@@ -24,6 +24,8 @@ export function openLab(dir: string) {
     HOME: join(dir, 'home'),
     KUBECONFIG: kubeconfig,
     LANG: 'C.UTF-8',
+    // A test may start its debug pod behind a hundred other pods.
+    KUBECTL_MOUNTS_PROBE_TIMEOUT: '180s',
   };
   const withEnv = (options: RunOptions = {}) => ({ ...options, env: { ...env, ...options.env } });
 

@@ -60,6 +60,9 @@ function controlPlane(plan: LabPlan) {
       command('kube-controller-manager', {
         ...CONTROLLER_FLAGS,
         controllers: plan.controllers.join(','),
+        // A kubelet that is short of processor time is not to be taken for dead.
+        'node-monitor-grace-period': '10m',
+        'node-startup-grace-period': '10m',
         'kube-api-qps': 200,
         'kube-api-burst': 400,
         'root-ca-file': CERTIFICATE,
@@ -119,6 +122,8 @@ function kubeletConfig(plan: LabPlan) {
     staticPodPath: '/etc/kubernetes/manifests',
     fileCheckFrequency: '5s',
     syncFrequency: '10s',
+    // A watch that is slow to start fails a healthy pod's mount, with an event.
+    configMapAndSecretChangeDetectionStrategy: 'Get',
     maxPods: 250,
     kubeAPIQPS: 200,
     kubeAPIBurst: 400,

@@ -4,6 +4,9 @@ import { eventually, type Lab } from './lab.ts';
 
 export const IMAGE = 'busybox:1.37';
 
+/** What a kubelet says when it has only been too quick for its own caches. */
+const PASSING = /failed to sync \w+ cache|not registered/;
+
 /** A pod on node-1 whose one container, `app`, sleeps. */
 export function pod(name: string, container: object = {}, spec: object = {}) {
   return {
@@ -76,16 +79,43 @@ export async function workspace(lab: Lab, prefix: string) {
     eventually(async () => {
       const [pods, events] = [await items('pods'), await items('events')];
       const refused = new Set(
-        events.filter((event) => event.reason === 'FailedMount').map((event) => event.involvedObject.name),
+        events
+          .filter(({ reason, message }) => reason === 'FailedMount' && !PASSING.test(message))
+          .map((event) => event.involvedObject.name),
       );
       const found = pods.map(({ metadata, status }) => [metadata.name, outcomeOf(status, refused.has(metadata.name))]);
       const undecided = found.filter(([, outcome]) => !outcome).map(([name]) => name);
       if (pods.length < count || undecided.length > 0)
         throw new Error(`${pods.length} pods, of which these are starting: ${undecided}`);
       return Object.fromEntries(found);
-    }, 170_000);
+    }, 300_000);
+
+  /** Waits until each named pod passes the check. */
+  const until = (names: string[], state: string, check: (pod) => unknown) =>
+    eventually(async () => {
+      const passing = (await items('pods')).filter(check).map(({ metadata }) => metadata.name);
+      const late = names.filter((name) => !passing.includes(name));
+      if (late.length > 0) throw new Error(`not yet ${state}: ${late.join()}`);
+    }, 240_000);
 
   return {
+    /** Waits for the third crash. The kubelet then leaves the container and its log alone for 20 seconds. */
+    crashed: (...names: string[]) =>
+      until(names, 'in a crash loop', ({ status }) =>
+        [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])].some(
+          ({ restartCount, state }) => restartCount >= 2 && !state.running,
+        ),
+      ),
+    /** Waits until the scheduler has said why it cannot place these pods. */
+    unschedulable: (...names: string[]) =>
+      until(names, 'refused by the scheduler', ({ status }) =>
+        status.conditions?.some(({ reason }) => reason === 'Unschedulable'),
+      ),
+    /** Waits until the server gives the quota's use, before which it refuses every pod. */
+    quotaCounted: () =>
+      eventually(async () => {
+        if ((await items('quota')).some(({ status }) => !status?.used)) throw new Error('a quota is not counted yet');
+      }),
     namespace,
     directory: `/srv/${namespace}`,
     kubectl,
@@ -143,7 +173,7 @@ function outcomeOf(status, mountFailed: boolean) {
   const ends = statuses.map(({ state, lastState }) => state.terminated ?? lastState.terminated).filter(Boolean);
   if (ends.length > 0) return ends.some(({ reason }) => reason === 'StartError') ? 'never starts' : 'crashes';
   if (statuses.length > 0 && statuses.every(({ state }) => state.running)) return 'runs';
-  return mountFailed || statuses.some(({ state }) => /Create.*Error|RunContainerError/.test(state.waiting?.reason))
-    ? 'never starts'
-    : undefined;
+  // The event can come before the kubelet's first report on the pod.
+  const refused = statuses.some(({ state }) => /Create.*Error|RunContainerError/.test(state.waiting?.reason));
+  return (mountFailed && statuses.length > 0) || refused ? 'never starts' : undefined;
 }

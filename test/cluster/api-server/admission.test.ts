@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { admissionFindings, mounting, preset } from '../support/admission.ts';
-import { parseReport } from '../support/report.ts';
-import { injectByPolicy, injectByWebhook, PRESET_LAB, untilInjected, workload } from './support/admission.ts';
-import { eventually, sharedLab, startLab } from './support/lab.ts';
-import { pod, podWith, workspace } from './support/pods.ts';
+import { admissionFindings, mounting, preset } from '../../support/admission.ts';
+import { parseReport } from '../../support/report.ts';
+import { injectByPolicy, injectByWebhook, PRESET_LAB, untilInjected, workload } from '../support/admission.ts';
+import { eventually, sharedLab, startLab } from '../support/lab.ts';
+import { pod, podWith, workspace } from '../support/pods.ts';
 
 const NO_PROBE = '--probe=never';
 /** Admission is over before a pod is scheduled, so most of these pods need never run. */
@@ -126,23 +126,31 @@ describe.concurrent('a MutatingAdmissionPolicy', () => {
   });
   afterAll(() => Promise.all([removePolicy?.(), space?.remove()]));
 
-  const expectRefusal = (kind, name) =>
-    eventually(async () => {
-      for (const report of [await space.explain(`${kind}/${name}`, NO_PROBE), await space.audit(NO_PROBE)]) {
-        expect(
-          admissionFindings(report).filter((f) => f.workload === `${kind}/${name}` && f.severity !== 'info'),
-        ).toMatchObject([
-          {
-            rule: 'admission-conflict',
-            severity: 'error',
-            container: 'app',
-            path: '/certs',
-            pods: [],
-            notes: [expect.stringContaining('must be unique'), expect.stringContaining(space.namespace)],
-          },
-        ]);
-      }
-    }, 90_000);
+  const expectRefusal = async (kind, name) => {
+    await eventually(async () => {
+      const refusals = (await space.items('events')).filter(({ reason }) => reason === 'FailedCreate');
+      expect(refusals.map(({ involvedObject }) => involvedObject.name.slice(0, name.length))).toContain(name);
+    });
+    // A controller writes its status after the event.
+    await eventually(async () => {
+      const { metadata, status } = JSON.parse(await space.kubectl('get', `${kind}/${name}`, '-o', 'json'));
+      expect(kind.endsWith('Job') || status.observedGeneration === metadata.generation).toBe(true);
+    });
+    for (const report of [await space.explain(`${kind}/${name}`, NO_PROBE), await space.audit(NO_PROBE)]) {
+      expect(
+        admissionFindings(report).filter((f) => f.workload === `${kind}/${name}` && f.severity !== 'info'),
+      ).toMatchObject([
+        {
+          rule: 'admission-conflict',
+          severity: 'error',
+          container: 'app',
+          path: '/certs',
+          pods: [],
+          notes: [expect.stringContaining('must be unique'), expect.stringContaining(space.namespace)],
+        },
+      ]);
+    }
+  };
 
   test('an added mount is traced to it', async () => {
     await space.apply(workload('Deployment', pod('injected', {}, NOWHERE), { labels }));
@@ -188,7 +196,7 @@ describe.concurrent('a MutatingAdmissionPolicy', () => {
     },
   ])('a $kind whose rollout cannot create pods is explained: $name', async ({ kind, name, spec }) => {
     await space.apply(workload(kind, at(name, '/data', {}), { labels, spec }));
-    await space.kubectl('rollout', 'status', `${kind}/${name}`, '--timeout=120s');
+    await space.kubectl('rollout', 'status', `${kind}/${name}`, '--timeout=300s');
     await space.apply(workload(kind, at(name, '/certs', {}), { labels, spec }));
     await expectRefusal(kind, name);
   });
@@ -205,7 +213,7 @@ describe.concurrent('a MutatingAdmissionPolicy', () => {
     await space.apply(workload(kind, at(name, '/old', placement), { spec }));
     await podsOf(space, name, 1);
     await space.apply(workload(kind, at(name, '/new', placement), { spec }));
-    await space.kubectl('wait', `${kind}/${name}`, '--for=jsonpath={.status.observedGeneration}=2');
+    await space.kubectl('wait', `${kind}/${name}`, '--for=jsonpath={.status.observedGeneration}=2', '--timeout=120s');
     const report = await space.explain(`${kind}/${name}`, NO_PROBE);
     expect(report.mounts.map(({ mountPath }) => mountPath)).toContain('/old');
     expect(admissionFindings(report)).toEqual([]);

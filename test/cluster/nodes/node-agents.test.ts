@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { alarmsOf } from '../support/report.ts';
-import { startLab, type Lab } from './support/lab.ts';
-import { configMap, pod, workspace } from './support/pods.ts';
+import { alarmsOf } from '../../support/report.ts';
+import { startLab, type Lab } from '../support/lab.ts';
+import { configMap, pod, workspace } from '../support/pods.ts';
 
 const privileged = { privileged: true };
 

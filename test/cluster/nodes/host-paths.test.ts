@@ -1,8 +1,8 @@
 import { it } from 'vitest';
-import { shellQuote } from '../../src/shared/text.ts';
-import { alarmsOf } from '../support/report.ts';
-import { eventually, sharedLab } from './support/lab.ts';
-import { boundClaim, onNode, pod, podWith, testSpace } from './support/pods.ts';
+import { shellQuote } from '../../../src/shared/text.ts';
+import { alarmsOf } from '../../support/report.ts';
+import { eventually, sharedLab } from '../support/lab.ts';
+import { boundClaim, onNode, pod, podWith, testSpace } from '../support/pods.ts';
 
 const lab = sharedLab();
 
@@ -217,6 +217,7 @@ it.concurrent("compares a failing pod's host path with a healthy replica's, outs
     expect(new Set(Object.values(outcomes))).toEqual(new Set(['runs', 'crashes']));
     return Object.keys(outcomes).find((name) => outcomes[name] === 'crashes');
   });
+  await space.crashed(failing);
 
   const report = await space.explain(failing);
   expect(alarmsOf(report)).toEqual(['write-failed error /data', 'node-drift warning /data']);
@@ -236,20 +237,25 @@ it.concurrent.for([
   const space = await testSpace(lab, context);
   await space.start(podWith('it', { hostPath: { path: space.directory, type: 'Socket' } }));
   await space.kubectl(...command.map((word) => word.replace('NS', space.namespace)));
-  await eventually(async () => {
-    const report = await space.explain('it', ...flags);
-    expect(report.findings).toMatchObject([
-      { rule: 'mount-failed', notes: [expect.stringContaining('is not a socket file')] },
-    ]);
-    expect(report.unchecked).toMatchObject([
-      {
-        reason: 'probe-refused',
-        node: 'node-1',
-        rules: expect.arrayContaining(['hostpath-missing']),
-        why: expect.stringMatching(why),
-      },
-    ]);
-  });
+  await space.quotaCounted();
+  if (command[0] === 'label')
+    await eventually(() =>
+      expect(space.kubectl('run', 'trial', '--image=a', '--privileged', '--dry-run=server')).rejects.toThrow(
+        'PodSecurity',
+      ),
+    );
+  const report = await space.explain('it', ...flags);
+  expect(report.findings).toMatchObject([
+    { rule: 'mount-failed', notes: [expect.stringContaining('is not a socket file')] },
+  ]);
+  expect(report.unchecked).toMatchObject([
+    {
+      reason: 'probe-refused',
+      node: 'node-1',
+      rules: expect.arrayContaining(['hostpath-missing']),
+      why: expect.stringMatching(why),
+    },
+  ]);
 });
 
 it.concurrent('reads the events of a stuck static pod, which are not filed under its mirror', async (context) => {
@@ -267,9 +273,8 @@ it.concurrent('reads the events of a stuck static pod, which are not filed under
     `echo ${shellQuote(JSON.stringify({ ...manifest, metadata: { name: 'it', namespace: space.namespace } }))} >${file}`,
   );
   await space.outcomes();
-  await eventually(async () => {
-    context
-      .expect((await space.audit('--probe=never')).findings)
-      .toMatchObject([{ rule: 'mount-failed', workload: 'StaticPod/it' }]);
-  });
+
+  context
+    .expect((await space.audit('--probe=never')).findings)
+    .toMatchObject([{ rule: 'mount-failed', workload: 'StaticPod/it' }]);
 });

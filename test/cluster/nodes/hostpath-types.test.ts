@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { parseReport } from '../support/report.ts';
-import { sharedLab } from './support/lab.ts';
-import { podWith, testSpace } from './support/pods.ts';
+import { parseReport } from '../../support/report.ts';
+import { sharedLab } from '../support/lab.ts';
+import { podWith, testSpace } from '../support/pods.ts';
 
 const lab = sharedLab();
-const [[, ...types], ...rows] = readFileSync(join(import.meta.dirname, 'cases/hostpath-types.tsv'), 'utf8')
+const [[, ...types], ...rows] = readFileSync(join(import.meta.dirname, '../cases/hostpath-types.tsv'), 'utf8')
   .trim()
   .split('\n')
   .map((line) => line.split('\t'));
@@ -29,7 +29,7 @@ const THINGS = {
   dangling: ['ln -s $p.real $p', 'missing'],
 };
 
-it('reports a host path exactly where the kubelet refuses it', { timeout: 400_000 }, async (context) => {
+it('reports a host path exactly where the kubelet refuses it', { timeout: 600_000 }, async (context) => {
   const space = await testSpace(lab, context);
   const cells = rows.flatMap(([thing, ...verdicts]) =>
     verdicts.map((verdict, index) => {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { findViolations } from '../../src/declared/validation/pod.ts';
-import { parseVersion } from '../../src/shared/version.ts';
-import { IMAGE_SUB_PATH, INVALID, SOURCES, specWith, VALID } from '../declared/validation-cases.ts';
-import { dryRunner } from './support/dry-run.ts';
-import { startLab } from './support/lab.ts';
+import { findViolations } from '../../../src/declared/validation/pod.ts';
+import { parseVersion } from '../../../src/shared/version.ts';
+import { IMAGE_SUB_PATH, INVALID, SOURCES, specWith, VALID } from '../../declared/validation-cases.ts';
+import { dryRunner } from '../support/dry-run.ts';
+import { startLab } from '../support/lab.ts';
 
 const ODD_TEXTS = [undefined, '', 'A', 'a.b', '/a', '..', '../a', '..a', 'a/..', 'a/b', 'a:b', 'C:\\a', 'a'.repeat(65)];
 const ODD_NUMBERS = [undefined, -1, 0, 255, 256, 511, 512, 599, 2 ** 31 - 1];

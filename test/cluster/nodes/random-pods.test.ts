@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { sharedLab } from './support/lab.ts';
-import { boundClaim, configMap, pod, secret, workspace } from './support/pods.ts';
+import { sharedLab } from '../support/lab.ts';
+import { boundClaim, configMap, pod, secret, workspace } from '../support/pods.ts';
 
 const lab = sharedLab();
 const SEED = 62099;

@@ -1,7 +1,7 @@
 import { it } from 'vitest';
-import { alarmsOf } from '../support/report.ts';
-import { eventually, sharedLab } from './support/lab.ts';
-import { boundClaim, configMap, pod, podWith, secret, testSpace } from './support/pods.ts';
+import { alarmsOf } from '../../support/report.ts';
+import { eventually, sharedLab } from '../support/lab.ts';
+import { boundClaim, configMap, pod, podWith, secret, testSpace } from '../support/pods.ts';
 
 const lab = sharedLab();
 const asUser = { securityContext: { runAsUser: 1000, runAsGroup: 1000 } };
@@ -55,11 +55,10 @@ it.concurrent("counts the user of a worker, and not only the first process's", a
   await space.start(
     podWith('it', { hostPath: { path: space.directory, type: 'DirectoryOrCreate' } }, { container: { command } }),
   );
-  await eventually(async () => {
-    context
-      .expect((await space.explain('it')).findings)
-      .toMatchObject([{ rule: 'access-denied', severity: 'warning', actual: 'not writable by uid 1000' }]);
-  });
+  await eventually(async () => context.expect(await space.exec('it', 'ps -o user')).toContain('worker'));
+  context
+    .expect((await space.explain('it')).findings)
+    .toMatchObject([{ rule: 'access-denied', severity: 'warning', actual: 'not writable by uid 1000' }]);
 });
 
 it.concurrent('tells from the log what a crashing container could not do, with no uid', async (context) => {
@@ -83,15 +82,14 @@ it.concurrent('tells from the log what a crashing container could not do, with n
       crashes('touch /data/x; seq 10; echo password=hunter2; exit 3'),
     ),
   );
-  await eventually(async () => {
-    const report = await space.audit('--severity=warning');
-    expect(report.findings.map(({ pods, rule, severity }) => `${pods.join()} ${rule} ${severity}`)).toEqual([
-      'declared write-failed error',
-      'denied write-failed error',
-      'unreadable access-denied error',
-    ]);
-    expect(JSON.stringify(report)).not.toMatch(/hunter2|starting|not-a-real-key/);
-  });
+  await space.crashed('denied', 'unreadable', 'declared', 'unrelated');
+  const report = await space.audit('--severity=warning');
+  expect(report.findings.map(({ pods, rule, severity }) => `${pods.join()} ${rule} ${severity}`)).toEqual([
+    'declared write-failed error',
+    'denied write-failed error',
+    'unreadable access-denied error',
+  ]);
+  expect(JSON.stringify(report)).not.toMatch(/hunter2|starting|not-a-real-key/);
 });
 
 it.concurrent('finds what a pod refers to and does not have', async (context) => {
@@ -120,20 +118,19 @@ it.concurrent('finds what a pod refers to and does not have', async (context) =>
     boundClaim(space.namespace, 'unbound', {})[1],
     podWith('unbound', { persistentVolumeClaim: { claimName: 'unbound' } }),
   ]);
-  await eventually(async () => {
-    const { findings } = await space.audit('--severity=warning');
-    expect(findings.map(({ pods, rule }) => `${pods.join()} ${rule}`)).toEqual([
-      'bereaved missing-source',
-      'file-in-map nested-mount-blocked',
-      'no-claim missing-source',
-      'no-map missing-source',
-      'no-secret missing-source',
-      'onto-file mount-failed',
-      'renamed subpath-missing',
-      'unbound mount-failed',
-      'unset subpath-missing',
-    ]);
-  });
+  await space.unschedulable('no-claim', 'unbound');
+  const { findings } = await space.audit('--severity=warning');
+  expect(findings.map(({ pods, rule }) => `${pods.join()} ${rule}`)).toEqual([
+    'bereaved missing-source',
+    'file-in-map nested-mount-blocked',
+    'no-claim missing-source',
+    'no-map missing-source',
+    'no-secret missing-source',
+    'onto-file mount-failed',
+    'renamed subpath-missing',
+    'unbound mount-failed',
+    'unset subpath-missing',
+  ]);
 });
 
 it.concurrent('names the holder of a ReadWriteOncePod claim', async (context) => {
@@ -145,11 +142,10 @@ it.concurrent('names the holder of a ReadWriteOncePod claim', async (context) =>
     podWith('holder', source),
   );
   await space.apply(podWith('waiter', source));
-  await eventually(async () => {
-    const report = await space.explain('waiter');
-    context.expect(alarmsOf(report)).toEqual(['claim-contention error /data']);
-    context.expect(report.findings[0].message).toContain('holder on node-1');
-  });
+  await space.unschedulable('waiter');
+  const report = await space.explain('waiter');
+  context.expect(alarmsOf(report)).toEqual(['claim-contention error /data']);
+  context.expect(report.findings[0].message).toContain('holder on node-1');
 });
 
 it.concurrent(
@@ -187,17 +183,16 @@ it.concurrent('explains a program that may not run, chown, remove or reach a fil
     podWith('remove', host, runs('rm', '/data/own')),
     podWith('run', { configMap: { name: 'scripts' } }, runs('/data/run.sh')),
   );
-  await eventually(async () => {
-    const { findings } = await space.audit('--severity=warning');
-    context
-      .expect(findings.map(({ pods, rule, actual }) => `${pods.join()} ${rule}: ${actual}`))
-      .toEqual([
-        'chown write-failed: not its owner',
-        'reach access-denied: not readable by uid 1000',
-        'remove write-failed: permission denied',
-        'run access-denied: not executable',
-      ]);
-  });
+  await space.crashed('chown', 'reach', 'remove', 'run');
+  const { findings } = await space.audit('--severity=warning');
+  context
+    .expect(findings.map(({ pods, rule, actual }) => `${pods.join()} ${rule}: ${actual}`))
+    .toEqual([
+      'chown write-failed: not its owner',
+      'reach access-denied: not readable by uid 1000',
+      'remove write-failed: permission denied',
+      'run access-denied: not executable',
+    ]);
 });
 
 it.concurrent('sees that a link now leads elsewhere, or that the node has mounted over the path', async (context) => {

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { appliedPresetNames, applyPresets } from '../../src/declared/presets/apply.ts';
-import { MOUNTS, VARIABLES, VOLUMES } from '../../src/declared/presets/merge.ts';
-import { parseVersion } from '../../src/shared/version.ts';
-import { SOURCES } from '../declared/validation-cases.ts';
-import { dryRunner } from './support/dry-run.ts';
-import { eventually, startLab } from './support/lab.ts';
+import { appliedPresetNames, applyPresets } from '../../../src/declared/presets/apply.ts';
+import { MOUNTS, VARIABLES, VOLUMES } from '../../../src/declared/presets/merge.ts';
+import { parseVersion } from '../../../src/shared/version.ts';
+import { SOURCES } from '../../declared/validation-cases.ts';
+import { dryRunner } from '../support/dry-run.ts';
+import { eventually, startLab } from '../support/lab.ts';
 
 const VERSION = '1.18.8';
 let lab, api;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { alarmsOf } from '../support/report.ts';
-import { eventually, startLab, type Lab } from './support/lab.ts';
-import { configMap, podWith, testSpace } from './support/pods.ts';
+import { alarmsOf } from '../../support/report.ts';
+import { eventually, startLab, type Lab } from '../support/lab.ts';
+import { configMap, podWith, testSpace } from '../support/pods.ts';
 
 /** These tests add nodes, hang mounts and restart the kubelet, so they have a cluster to themselves. */
 let lab: Lab;
@@ -124,9 +124,7 @@ it('reports a FUSE mount that hangs, and still ends', async (context) => {
   await daemon.pause();
   try {
     for (const probe of ['auto', 'exec']) {
-      context
-        .expect(alarmsOf(await space.audit(`--probe=${probe}`, '--probe-timeout=30s')))
-        .toEqual(['dead-mount error /data']);
+      context.expect(alarmsOf(await space.audit(`--probe=${probe}`))).toEqual(['dead-mount error /data']);
     }
   } finally {
     await daemon.resume();
@@ -142,10 +140,8 @@ it('explains a path that the node has and the kubelet cannot see', async (contex
     setsid unshare --mount --propagation unchanged sh -c 'mount -t tmpfs tmpfs ${space.directory} && exec sh /lab/node-1/kubelet.service' </dev/null >/lab/node-1/kubelet.log 2>&1 &`);
   await space.start(podWith('it', { hostPath: { path: `${space.directory}/data`, type: 'Directory' } }));
 
-  await eventually(async () => {
-    const report = await space.explain('it');
-    expect(report.mounts[0].hostPath?.found).toBe('directory');
-    expect(report.findings).toMatchObject([{ rule: 'mount-failed', severity: 'error' }]);
-    expect(report.findings[0].notes.join()).toContain('runs in a container');
-  });
+  const report = await space.explain('it');
+  expect(report.mounts[0].hostPath?.found).toBe('directory');
+  expect(report.findings).toMatchObject([{ rule: 'mount-failed', severity: 'error' }]);
+  expect(report.findings[0].notes.join()).toContain('runs in a container');
 });

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
-import { parseSelector, selectorToString } from '../../src/declared/selector.ts';
-import { BAD_SELECTORS, LABELS, SELECTORS } from '../declared/selector-cases.ts';
-import { sharedLab } from './support/lab.ts';
+import { parseSelector, selectorToString } from '../../../src/declared/selector.ts';
+import { BAD_SELECTORS, LABELS, SELECTORS } from '../../declared/selector-cases.ts';
+import { sharedLab } from '../support/lab.ts';
 
 const lab = sharedLab();
 let namespace;
