@@ -72,10 +72,10 @@ export class HttpApiClient implements ApiClient {
     try {
       const call = { method: 'GET', path, query, accept, streamed: true, read } as const;
       const response = await this.#transport.send(call, scope.signal);
-      for await (const line of createInterface({
-        input: addAbortSignal(scope.signal, response),
-        crlfDelay: Infinity,
-      })) {
+      const lines = createInterface({ input: addAbortSignal(scope.signal, response), crlfDelay: Infinity });
+      // The abort that follows an early stop is an error too, and by then the loop no longer listens.
+      lines.on('error', () => undefined);
+      for await (const line of lines) {
         scope.signal.throwIfAborted();
         yield line;
       }
