@@ -9,6 +9,7 @@ import {
 } from '../../linux/observation.ts';
 import { distinctIdentities, distinctPrograms, parseIdMap, selinuxLabel } from './identity.ts';
 import { parseMountTable } from './mountinfo.ts';
+import { parsePolicy } from './policy.ts';
 import { canFollow, walkName } from './question.ts';
 import { Records } from './records.ts';
 import { ANSWER_BEGINS, ANSWER_ENDS } from './script/program.ts';
@@ -65,7 +66,9 @@ export function parseAnswer(answer: string, question: NodeQuestion): NodeObserva
 
   // GNU stat prints "?" for no label. Under SELinux the root has one, so there it means a stat that cannot read them.
   const labelsRead = selinuxLabel(rootLabel) !== undefined || (rootLabel === '?' && selinux === 'disabled');
-  return { mounts, selinux, labelsRead, hostPaths, volumes, containers };
+  const policy = parsePolicy(records.lines('policy'));
+  const runtimeConfines = records.first('runtime-labels') !== undefined;
+  return { mounts, selinux, labelsRead, policy, runtimeConfines, hostPaths, volumes, containers };
 }
 
 /** One path may have been asked for twice, each time for something else. */

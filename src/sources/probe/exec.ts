@@ -17,6 +17,8 @@ type Exec = (command: readonly string[], limitMs?: number) => Promise<ExecResult
 
 const LOCAL_FILE_SYSTEM = new RegExp(`^(${MEMORY_FILE_SYSTEMS}|${DISK_FILE_SYSTEMS})$`);
 const NO_PROGRAM = /executable file .*not found|no such file or directory|not found in \$PATH/i;
+/** The API server's own refusals name the pod or its container. These come from something in between. */
+const UPGRADE_FAILED = /^(200|40[56]|426|50[1-5]) |^400 (?!.*\b(container|pod)\b)|upgrade request required/is;
 /** How long a mount may keep a walk waiting, beyond what the container needs for a command that cannot hang. */
 const HANG_MS = 2500;
 const PARALLEL_EXECS = 4;
@@ -173,6 +175,12 @@ function refused(error: unknown, { namespace }: ExecTarget): Unknown {
     return unknown(
       'forbidden',
       `you may not exec into pods in namespace "${namespace}"; --probe=exec needs get and create on pods/exec`,
+    );
+  }
+  if (isApiError(error) && UPGRADE_FAILED.test(`${error.code} ${error.message}`)) {
+    return unknown(
+      'probe-refused',
+      `exec was answered with HTTP ${error.code} in place of a WebSocket, as by a proxy that passes only SPDY; use --probe=always`,
     );
   }
   return unknown(

@@ -33,6 +33,14 @@ export function creationRefused(error: unknown, pod: V1Pod, settings: ProbeSetti
   if (message.includes('violates PodSecurity')) {
     return refused(`Pod Security in ${where} forbids the debug pod, which needs the level "privileged"`);
   }
+  if (/GKE Warden|autogke-/.test(message)) {
+    return unknown('probe-refused', 'GKE Autopilot forbids the debug pod in every namespace; use --probe=exec');
+  }
+  if (message.includes('security context constraint')) {
+    return refused(
+      `no security context constraint of yours in ${where} admits the debug pod, which needs "privileged"`,
+    );
+  }
   if (/(exceeded|failed|insufficient) quota/.test(message)) return refused(`a quota in ${where} forbids the debug pod`);
   if (/service ?account .*not found/.test(message)) {
     return refused(`${where} has no default service account for the debug pod`);

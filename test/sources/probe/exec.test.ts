@@ -122,6 +122,9 @@ test('a hang is blamed only on a mount that has a server, and costs no other pat
 test.each([
   [new ApiError(403, 'cannot get resource "pods/exec"'), 'forbidden', /pods\/exec/],
   [new ApiError(500, 'exec: "sh": executable file not found in $PATH'), 'unsupported', /no shell/],
+  [new ApiError(400, 'Upgrade request required'), 'probe-refused', /HTTP 400.*proxy/],
+  [new ApiError(502, 'Bad Gateway'), 'probe-refused', /HTTP 502.*proxy/],
+  [new ApiError(400, 'container app is not valid for pod web'), 'probe-refused', /not running/],
   [new ApiError(500, 'container not found'), 'probe-refused', /not running/],
 ])('%s is %s', async (error, reason, why) => {
   expect(await observe(() => Promise.reject(error))).toMatchObject({ reason, why: expect.stringMatching(why) });

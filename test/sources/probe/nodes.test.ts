@@ -102,6 +102,11 @@ test.each([
     'probe-refused',
     /Pod Security/,
   ],
+  [
+    () => new ApiError(403, 'unable to validate against any security context constraint: [a]'),
+    'probe-refused',
+    /constraint.*"privileged"/,
+  ],
   [() => new ApiError(403, 'exceeded quota: small'), 'probe-refused', /quota/],
   [() => new ApiError(404, 'namespaces "tools" not found'), 'probe-refused', /no namespace/],
   [
@@ -121,6 +126,12 @@ test.each([
   expect(first.why).toContain('--probe-namespace');
   expect(second).toEqual(first);
   expect(events.filter((event) => event === 'create')).toHaveLength(1);
+});
+
+test('suggests no other namespace on GKE Autopilot', async () => {
+  const refusal = new ApiError(400, 'GKE Warden rejected the request: [denied by autogke-no-write-mode-hostpath]');
+  const [{ why }] = await cluster({ on: { create: () => Promise.reject(refusal) } }).run();
+  expect(why).toMatch(/Autopilot.*every namespace; use --probe=exec$/);
 });
 
 test('a quota that fills up costs only the nodes after it', async () => {

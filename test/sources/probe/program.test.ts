@@ -91,6 +91,14 @@ describe.runIf(BUSYBOX)("the debug pod's program", () => {
     expect(seen.paths.get('/dev/null').end).toBe('unknown');
   });
 
+  test("gives a volume's mount that only the kubelet's mount namespace has", async () => {
+    const node = nodeTree();
+    const mountPoint = `${PODS}/abc/volumes/kubernetes.io~nfs/data`;
+    const device = node.mount(mountPoint, 'nfs4', 'rw', { onlyForPods: true });
+    const { mounts } = await node.probe({ volumes: [{ podUid: 'abc', directory: 'data', below: '', list: false }] });
+    expect(mounts.at(-1)).toMatchObject({ mountPoint, device, fileSystem: 'nfs4' });
+  });
+
   test('answers without a verb that hangs on a mount', async () => {
     const node = nodeTree();
     node.mount('/nfs', 'nfs4');

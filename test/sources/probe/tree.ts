@@ -23,7 +23,7 @@ import { status } from './samples.ts';
 export const BUSYBOX = spawnSync('sh', ['-c', 'command -v busybox'], { encoding: 'utf8' }).stdout?.trim();
 
 export const PODS = '/var/lib/kubelet/pods';
-const TOOLS = 'awk base64 cut find gzip head mkfifo sed sh sleep sort stat timeout tr xargs'.split(' ');
+const TOOLS = 'awk base64 cut find gzip head mkfifo readlink sed sh sleep sort stat timeout tr xargs'.split(' ');
 
 export const hostPath = (path, more = {}) => ({ path, list: false, submounts: false, ...more });
 
@@ -41,10 +41,11 @@ export function nodeTree() {
   const mounts = [];
 
   /** Returns its device. */
-  function mount(point, type, options = 'rw') {
+  function mount(point, type, options = 'rw', { onlyForPods = false } = {}) {
     const id = mounts.length + 1;
     directory(point);
-    mounts.push((prefix) => `${id} 1 0:${id} / ${prefix + point || '/'} rw - ${type} source ${options}\n`);
+    const line = (prefix) => `${id} 1 0:${id} / ${prefix + point || '/'} rw - ${type} source ${options}\n`;
+    mounts.push((prefix) => (onlyForPods && !prefix ? '' : line(prefix)));
     return `0:${id}`;
   }
 

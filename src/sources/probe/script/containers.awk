@@ -33,7 +33,9 @@ function readProcess(pid, id,   file, line, status, f) {
   if (split(line, f, " ") < 20) return
   startOf[pid] = f[20] + 0
   members[id] = members[id] " " pid
-  say("process" field(id) "\t" f[20] "\t" pid field(status) field(firstLine(HOST "/proc/" pid "/attr/current")))
+  line = firstLine(HOST "/proc/" pid "/attr/current")
+  domainSeen[labelType(line)] = 1
+  say("process" field(id) "\t" f[20] "\t" pid field(status) field(line))
 }
 
 # A process may have changed its root, or entered the node's mount namespace. A container's own root has a /proc.

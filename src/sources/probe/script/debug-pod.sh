@@ -45,6 +45,29 @@ labels() {
   node_tool ls -dnqU "$@" | sed "s/ .*//; s/^/$MARK+/"
 }
 
+# The kernel's own way to ask its SELinux policy: a question is written to "access", and the answer read back.
+# Arguments: SELINUXFS DOMAIN TYPE:LEVEL CLASS PERMISSION. Prints a space, and 1 or 0.
+allowed() {
+  class=0 bit=0 granted=''
+  read -r class <"$1/class/$4/index"
+  read -r bit <"$1/class/$4/perms/$5"
+  { printf %s "system_u:system_r:$2:s0 system_u:object_r:$3 $class" >&4 && read -r granted _ _ _ _ flags <&4; } 4<>"$1/access"
+  # The lowest flag marks a permissive domain, which is denied nothing.
+  [ -z "$granted" ] || printf ' %s' $(((0x$granted >> (bit - 1) | 0x${flags:-0}) & 1))
+}
+policy() {
+  while [ $# -gt 0 ]; do
+    for kind in dir file; do
+      printf "$MARK%s" "$2 $3 $kind"
+      allowed "$1" "$2" "$3:s0" $kind read
+      allowed "$1" "$2" "$3:s0" $kind write
+      allowed "$1" "$2" "$3:s0:c1" $kind read
+      echo
+    done
+    shift 3
+  done
+}
+
 # Four arguments for each call: FILE VERB PATH MOUNT.
 facts() {
   while [ $# -gt 0 ]; do

@@ -92,6 +92,7 @@ function gotLabels(q, out, count,   i, at, path, label, modes, listed) {
       path = substr(out[i], 1, at - 1)
       label = substr(out[i], at + 2)
       if (path == "/.") rootLabel = label
+      typeSeen[labelType(label)] = 1
       if (label != "?" && label != "C") say("label\t" fileAt[path == "/." ? "" : path] field(label))
     }
   }

@@ -17,7 +17,11 @@ function argumentOf(kind, item) {
   return ON_HOST pathOf[item]
 }
 
-function argumentsOf(kind, item) { return kind == "facts" ? factArguments(item) : quoted(argumentOf(kind, item)) }
+function argumentsOf(kind, item) {
+  if (kind == "facts") return factArguments(item)
+  if (kind == "policy") return quoted(HOST selinuxAt) " " item
+  return quoted(argumentOf(kind, item))
+}
 
 function startJobs(   q, file, lane, last, i) {
   for (q in ready) {
@@ -78,6 +82,7 @@ function finishJob(job,   q, kind, lane, out, count, why) {
     else if (kind == "processes") gotProcesses(out, count)
     else if (kind == "volumes") gotVolumes(out, count)
     else if (kind == "facts") gotFacts(out, count)
+    else if (kind == "policy") gotPolicy(out, count)
     else gotNames(out, count)
     for (; handled[q] < lastOf[q]; handled[q]++) delete itemAt[q, handled[q] + 1]
   }

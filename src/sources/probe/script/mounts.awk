@@ -65,7 +65,22 @@ function sayNodeMounts(   i, m) {
   for (i = 1; i <= mountCount["node"]; i++) {
     m = mountAt["node", i]
     if ((pointOf[m] in touched) || (deviceOf[m] in containerDevice) || !foreign(m)) say("mount\tnode" field(lineOf[m]))
+    onNodeTable[deviceOf[m], pointOf[m]] = 1
   }
+  # Where the kubelet and the runtime have a mount namespace of their own, process 1 lacks the pods' volumes.
+  for (i = 1; i <= mountCount["own"]; i++) {
+    m = mountAt["own", i]
+    if (pods != "" && within(pointOf[m], pods) && !foreign(m) && !((deviceOf[m], pointOf[m]) in onNodeTable))
+      say("mount\tnode" field(asOnNode(lineOf[m])))
+  }
+}
+
+# A line of this pod's own table. What it follows as a slave is shared on the node.
+function asOnNode(line,   at) {
+  at = index(line, " " HOST "/")
+  line = substr(line, 1, at) substr(line, at + 1 + length(HOST))
+  sub(/ master:/, " shared:", line)
+  return line
 }
 
 # What can hang together is looked at together: memory with the root disk, then each disk, then each other mount.

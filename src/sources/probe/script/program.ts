@@ -23,6 +23,7 @@ export const AWK_PROGRAM = [
   readFileSync(new URL('./walks.awk', import.meta.url), 'utf8'),
   readFileSync(new URL('./files.awk', import.meta.url), 'utf8'),
   readFileSync(new URL('./facts.awk', import.meta.url), 'utf8'),
+  readFileSync(new URL('./policy.awk', import.meta.url), 'utf8'),
   readFileSync(new URL('./containers.awk', import.meta.url), 'utf8'),
   readFileSync(new URL('./mounts.awk', import.meta.url), 'utf8'),
   readFileSync(new URL('./jobs.awk', import.meta.url), 'utf8'),
