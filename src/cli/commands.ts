@@ -14,7 +14,7 @@ export interface Command {
   readonly flags: Readonly<Record<string, Flags>>;
 }
 
-export const DEFAULTS = { image: 'busybox:1.37', probeTimeout: '60s', maxNodes: '20' } as const;
+export const DEFAULTS = { image: 'docker.io/library/busybox:1.37', probeTimeout: '60s', maxNodes: '20' } as const;
 export const REPORT_FORMATS = ['table', 'wide', 'json', 'yaml', 'sarif'] as const;
 export const RULE_FORMATS = ['table', 'json', 'yaml'] as const;
 export const FAIL_LEVELS = [...SEVERITIES, 'never'] as const;

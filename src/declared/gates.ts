@@ -71,11 +71,13 @@ export const KUBELET_SINCE = {
   /** A projected token is 0600, and its user's, where the pod has one user or an fsGroup. */
   privateTokens: '1.19',
   gateMetrics: '1.26',
+  /** Before, a pod that has one claim under two volume names waits forever. */
+  claimUnderTwoNames: '1.35',
 } as const;
 
 /** The first version of each runtime that can mount an image, and a subPath of one. */
 export const IMAGE_VOLUME_RUNTIMES: ReadonlyMap<string, { whole?: string; subPath?: string }> = new Map([
   ['containerd', { whole: '2.1', subPath: '2.2' }],
-  ['cri-o', { whole: '1.31', subPath: '1.31' }],
+  ['cri-o', { whole: '1.31', subPath: '1.33' }],
   ['docker', {}],
 ]);

@@ -49,6 +49,9 @@ export async function run(request: Request, services: Services, open = openSourc
       if (request.report.detailed) diagnoses.push(...counted);
     },
   );
+  for (const [node, answer] of request.probe.mode === 'always' ? observer.watch.nodeAnswers : []) {
+    if (answer.state === 'unknown' && answer.reason !== 'probe-off') builder.addUnobserved(node, answer);
+  }
   noticeIdleGates(source.subjects, world, services.status);
   for (const notice of builder.notices) services.status.notice(notice);
   return {

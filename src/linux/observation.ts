@@ -55,12 +55,27 @@ export interface NodeObservation {
   readonly selinux: 'enforcing' | 'permissive' | 'disabled' | 'unknown';
   /** False where the node has no tool to read labels with, so that a stat without a label says nothing. */
   readonly labelsRead: boolean;
+  /** By `policyKey`, what the node's own policy says of the types that were seen. Empty where it could not be asked. */
+  readonly policy?: ReadonlyMap<string, PolicyAnswer>;
+  /** True where the runtime was seen to give containers SELinux labels. */
+  readonly runtimeConfines?: boolean;
   /** By the path as asked. Submounts are here too, by their mount point on the node. */
   readonly hostPaths: ReadonlyMap<string, Walk>;
   /** By `volumeKey`. A volume that the kubelet has not set up is left out. Paths are the node's. */
   readonly volumes: ReadonlyMap<string, Walk>;
   /** By id. A container without a process is left out. */
   readonly containers: ReadonlyMap<string, ContainerObservation>;
+}
+
+export interface PolicyAnswer {
+  readonly read: boolean;
+  readonly write: boolean;
+  /** Whether a process must also hold every category of the file's label. */
+  readonly heedsCategories: boolean;
+}
+
+export function policyKey(domain: string, type: string, kind: FileKind): string {
+  return `${domain} ${type} ${kind}`;
 }
 
 export function volumeKey({ podUid, directory, below }: Omit<VolumeQuestion, 'list'>): string {

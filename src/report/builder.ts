@@ -8,8 +8,9 @@ import { findRule } from '../rules/all.ts';
 import { checkPod } from '../rules/check.ts';
 import type { Diagnosis, Gap, Severity } from '../rules/rule.ts';
 import { byKeys, getOrAdd } from '../shared/collections.ts';
-import { valueOf } from '../shared/fact.ts';
+import { valueOf, type Unknown } from '../shared/fact.ts';
 import { BINARY_NAME } from '../shared/plugin.ts';
+import { doubtsIn, type Doubt } from './doubts.ts';
 import { examine } from './examined.ts';
 import { findingKey, Findings, type Assessed } from './findings.ts';
 import { ignoresOf, isIgnored, type Ignore } from './ignore.ts';
@@ -29,6 +30,7 @@ export interface Assessment {
   readonly diagnoses: readonly Assessed[];
   readonly gaps: readonly Gap[];
   readonly examined?: Examined;
+  readonly doubts: readonly Doubt[];
 }
 
 export class ReportBuilder {
@@ -61,11 +63,16 @@ export class ReportBuilder {
       diagnoses: diagnoses.filter(inFocus).map((each) => ({ ...each, fixable: obstacleToFixing(each) === undefined })),
       gaps: gaps.filter(inFocus),
       examined: detailed ? examine(pod, containers, tracedPath) : undefined,
+      doubts: detailed ? doubtsIn(containers, diagnoses, gaps) : [],
     };
   }
 
   /** Adds the assessment of one pod for all the subjects that it stands for. Returns the diagnoses that count. */
-  add(pod: Pod, subjects: readonly Subject[], { containers, diagnoses, gaps, examined }: Assessment): Diagnosis[] {
+  add(
+    pod: Pod,
+    subjects: readonly Subject[],
+    { containers, diagnoses, gaps, examined, doubts }: Assessment,
+  ): Diagnosis[] {
     const { shape, workload } = pod;
     const ignores = [...this.#options.ignores, ...this.#annotatedIgnores(pod)];
     const counted = diagnoses.filter((diagnosis) => {
@@ -83,6 +90,8 @@ export class ReportBuilder {
         this.#omissions.add({ what, cause, rule: rule.id, ...where, node: each.node, ofNode });
     }
 
+    for (const doubt of doubts)
+      this.#omissions.add({ ...doubt, namespace: shape.namespace, workload: workload.label, node });
     if (examined) this.#examined.push(examined);
     // A template that is tried on several nodes is still one pod.
     if (!this.#plannedShapes.has(shape)) {
@@ -93,6 +102,12 @@ export class ReportBuilder {
     if (shape.planned) this.#plannedShapes.add(shape);
     this.#addNodes(pod, subjects);
     return counted;
+  }
+
+  /** For a probe that the user insisted on. It goes unchecked even where no rule missed it. */
+  addUnobserved(node: string, cause: Unknown): void {
+    if (!this.#omissions.has(cause, node))
+      this.#omissions.add({ what: 'the mounts as the node has them', cause, node, ofNode: true });
   }
 
   finish(): Result {

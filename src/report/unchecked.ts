@@ -43,6 +43,10 @@ export class Omissions {
     entry.things.add(what);
   }
 
+  has(cause: Unknown, node: string): boolean {
+    return [...this.#entries.values()].some((entry) => entry.cause.why === cause.why && entry.node === node);
+  }
+
   finish(): Unchecked[] {
     const entries = [...this.#entries.values()].map(
       ({ cause, namespace, workload, node, rules, things }): Unchecked => ({

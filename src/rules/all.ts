@@ -1,5 +1,7 @@
 import { accessDenied } from './access/access-denied.ts';
+import { exportDenied } from './access/export-denied.ts';
 import { admissionConflict } from './admission/admission-conflict.ts';
+import { mountRefused } from './host-paths/mount-refused.ts';
 import { claimContention } from './references/claim-contention.ts';
 import { dataDirectoryMode } from './host-paths/data-directory-mode.ts';
 import { deadMount } from './running/dead-mount.ts';
@@ -40,11 +42,13 @@ export const RULES: readonly Rule[] = [
   hostpathTypeMismatch,
   hostpathAutoCreated,
   dataDirectoryMode,
+  mountRefused,
   mountFailed,
   accessDenied,
   fileModeChanged,
   decimalMode,
   selinuxLabel,
+  exportDenied,
   nodeDrift,
   writeFailed,
   missingSource,

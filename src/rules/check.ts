@@ -53,7 +53,11 @@ function absorbs(absorber: Diagnosis, other: Diagnosis): boolean {
 function withNotesOf(diagnosis: Diagnosis, absorbed: readonly Diagnosis[]): Diagnosis {
   if (absorbed.length === 0) return diagnosis;
   const notes = absorbed.flatMap((other) =>
-    other.rule !== mountFailed ? `${other.message} (${other.rule.id})` : other.doubtful ? [] : (other.notes ?? []),
+    other.rule !== mountFailed
+      ? `${other.message} (${other.rule.id})`
+      : other.doubtful || diagnosis.supersedes
+        ? []
+        : (other.notes ?? []),
   );
   return { ...diagnosis, notes: [...(diagnosis.notes ?? []), ...notes] };
 }

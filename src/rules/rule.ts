@@ -35,6 +35,8 @@ export interface Draft {
   readonly podless?: boolean;
   /** Set where the evidence may be out of date, so that any error of the pod is the better explanation. */
   readonly doubtful?: boolean;
+  /** Set where it quotes the part of the kubelet's message that matters, so that the whole is not added as a note. */
+  readonly supersedes?: boolean;
 }
 
 export interface Diagnosis extends Draft {

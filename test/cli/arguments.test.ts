@@ -80,7 +80,12 @@ describe('settings', () => {
 
   it('come from the flags, else the environment, else the defaults', () => {
     const set = { mode: 'always', image: 'mirror/busybox', namespace: 'debug', timeoutMs: 90_000, maxNodes: 3 };
-    expect(requestOf('audit').probe).toEqual({ mode: 'auto', image: 'busybox:1.37', timeoutMs: 60_000, maxNodes: 20 });
+    expect(requestOf('audit').probe).toEqual({
+      mode: 'auto',
+      image: 'docker.io/library/busybox:1.37',
+      timeoutMs: 60_000,
+      maxNodes: 20,
+    });
     expect(requestOf('audit', env).probe).toEqual(set);
     expect(requestOf('audit --probe=never --max-nodes 5', env).probe).toEqual({ ...set, mode: 'never', maxNodes: 5 });
   });

@@ -60,7 +60,11 @@ it('reports the same of replicas in groups as of each by itself', async () => {
     const stdin = [...pods, ...nodes, ...SOURCES];
     const audit = parseReport(await cli(['audit', '-f', '-', '-o', 'json'], { stdin }));
     expect(audit.summary.pods).toBe(pods.length);
-    expect(audit).toEqual({ ...(await explainManifests(stdin)), mounts: [] });
+    const explained = await explainManifests(stdin);
+    // The entries without a rule give the reasons for the table, which only explain has.
+    const unchecked = explained.unchecked.filter(({ rules }) => rules.length > 0);
+    const summary = { ...explained.summary, unchecked: unchecked.length };
+    expect(audit).toEqual({ ...explained, summary, unchecked, mounts: [] });
   });
   await fc.assert(property, { seed: 1, numRuns: 40, endOnFailure: true });
 });

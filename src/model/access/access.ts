@@ -2,14 +2,16 @@ import { derive } from '../../facts/store.ts';
 import type { FileStat } from '../../linux/observation.ts';
 import { unknown, valueOf, type Unknown } from '../../shared/fact.ts';
 import { isServedFileSystem, kernelMountOf, observedContainer } from '../node/observed.ts';
-import { enforcedVerdict } from '../node/selinux.ts';
+import { labelAnswerOn } from '../node/selinux.ts';
+import { isOnNfs } from '../node/storage.ts';
 import { readablesOf, rootOf, type Item } from '../pod/contents.ts';
 import { isSpelledWritable, type Container, type Mount } from '../pod/pod.ts';
 import { isExternal } from '../pod/volume.ts';
 import { fsGroupEffectOn } from './fs-group.ts';
 import { identitiesOf, type Identity } from './identity.ts';
 import { modeOf } from './mode.ts';
-import { allOf, permits, type Action, type Verdict } from './permission.ts';
+import { permits, verdictOf, type Action, type Answer, type Verdict } from './permission.ts';
+import { asServed, isOpenToAll } from './served.ts';
 
 /** What owner and mode say. */
 export type Permission =
@@ -40,13 +42,6 @@ export function permissionOn(container: Container, items: readonly Item[], actio
   return doubted ? { verdict: 'unknown', gap: whyInDoubt(container, doubted.stat) } : { verdict: 'yes' };
 }
 
-function isOpenToAll(stat: FileStat, action: Action): boolean {
-  return (
-    permits({ uid: -1, gid: -1, groups: [], capabilities: [], mayBeRoot: false, basis: 'derived' }, stat, action) ===
-    'yes'
-  );
-}
-
 function whyInDoubt(container: Container, stat: FileStat): Unknown {
   if (stat.acl) return unknown('unsupported', 'an access control list may overrule the mode');
   const observed = observedContainer(container);
@@ -56,6 +51,14 @@ function whyInDoubt(container: Container, stat: FileStat): Unknown {
   return unknown(reason, "the image chooses the container's user or group; runAsUser and runAsGroup would settle it");
 }
 
+/** What a server leaves standing of a permission by owner and mode. */
+export function servedPermission(mount: Mount, item: Item, action: Action, byMode: Permission): Permission {
+  const verdict = asServed(mount, item.stat, action, byMode.verdict);
+  if (verdict === byMode.verdict || verdict === 'unknown') return byMode;
+  if (verdict === 'no') return { verdict, identity: identitiesOf(mount.container)[0], item, firstProcessMay: false };
+  return verdict === 'yes' ? { verdict } : { verdict: 'unknown', gap: verdict };
+}
+
 export const readPermissionOf = derive((mount: Mount): Permission => permissionOf(mount, 'read'));
 export const writePermissionOf = derive((mount: Mount): Permission => permissionOf(mount, 'write'));
 
@@ -63,48 +66,59 @@ function permissionOf(mount: Mount, action: 'read' | 'write'): Permission {
   const { pod, volume, container } = mount;
   const root = rootOf(mount);
   if (root?.state === 'known') {
-    return permissionOn(
-      container,
-      action === 'read' ? readablesOf(mount, root.value) : [root.value],
-      action,
-      isRemote(mount),
-    );
+    const items = action === 'read' ? readablesOf(mount, root.value) : [root.value];
+    return servedPermission(mount, root.value, action, permissionOn(container, items, action, isRemote(mount)));
   }
   const ownedByGroup =
     pod.spec.securityContext?.fsGroup !== undefined && valueOf(fsGroupEffectOn(volume, pod))?.applies;
-  return ownedByGroup && root ? { verdict: 'yes' } : { verdict: 'unknown', gap: root };
+  return ownedByGroup && root && !isOnNfs(mount) ? { verdict: 'yes' } : { verdict: 'unknown', gap: root };
 }
 
 /** Everything counted: the mount's mode, owner and mode, devices, and SELinux. */
 export function accessOf(mount: Mount): { readonly canRead: Verdict; readonly canWrite: Verdict } {
+  return { canRead: verdictOf(answersOn(mount, 'read')), canWrite: verdictOf(answersOn(mount, 'write')) };
+}
+
+/** Why `accessOf` says unknown, where it does. */
+export function doubtsAboutAccess(mount: Mount): Unknown[] {
+  return [answersOn(mount, 'read'), answersOn(mount, 'write')]
+    .filter((answers) => verdictOf(answers) === 'unknown')
+    .flatMap((answers) => answers.find((answer) => typeof answer !== 'string') ?? []);
+}
+
+const ON_WINDOWS = unknown('unsupported', 'access is not judged on Windows');
+const DEVICE = unknown('unsupported', 'the runtime lets an unprivileged container open only a few character devices');
+const KERNEL_FILES = unknown('unsupported', "each of the kernel's own files decides whether it takes a write");
+const ENDED = unknown('unsupported', 'the container has ended, and only a running one shows its user and its volumes');
+const NOTHING_THERE = unknown('unsupported', 'the node does not have at that place what the container would be given');
+
+function answersOn(mount: Mount, action: 'read' | 'write'): Answer[] {
   const mode = modeOf(mount);
-  const writableMount = mode.state === 'unknown' ? 'unknown' : mode.value.cause ? 'no' : 'yes';
-  if (mount.pod.windows) return { canRead: 'unknown', canWrite: allOf([writableMount, 'unknown']) };
+  const writableMount = mode.state === 'unknown' ? mode : mode.value.cause ? 'no' : 'yes';
+  if (mount.pod.windows) return action === 'read' ? [ON_WINDOWS] : [writableMount, ON_WINDOWS];
 
   const stat = valueOf(rootOf(mount))?.stat;
-  const isDevice = stat?.kind === 'char-device' || stat?.kind === 'block-device';
-  // The device cgroup lets an unprivileged container open a few character devices, and no block device.
-  const device =
-    !isDevice || mount.container.spec.securityContext?.privileged
-      ? 'yes'
-      : stat.kind === 'block-device'
-        ? 'no'
-        : 'unknown';
   // The kubelet's own volumes are labelled for the container.
-  const label = (action: 'read' | 'write'): Verdict =>
-    isExternal(mount.volume) && stat ? enforcedVerdict(mount.container, stat.label, action) : 'yes';
+  const label = isExternal(mount.volume) && stat ? labelAnswerOn(mount, stat, action) : 'yes';
+  const answers = [permissionAnswer(mount, action), deviceAnswer(mount, stat), label];
+  if (action === 'read') return answers;
   const holdsData = !stat || stat.kind === 'directory' || stat.kind === 'file';
-  const takesFiles = !['proc', 'sysfs', 'cgroup', 'cgroup2'].includes(valueOf(kernelMountOf(mount))?.fileSystem ?? '');
-  return {
-    canRead: allOf([readPermissionOf(mount).verdict, device, label('read')]),
-    canWrite: allOf([
-      holdsData ? writableMount : 'yes',
-      writePermissionOf(mount).verdict,
-      device,
-      label('write'),
-      takesFiles ? 'yes' : 'unknown',
-    ]),
-  };
+  const isKernels = ['proc', 'sysfs', 'cgroup', 'cgroup2'].includes(valueOf(kernelMountOf(mount))?.fileSystem ?? '');
+  return [holdsData ? writableMount : 'yes', ...answers, isKernels ? KERNEL_FILES : 'yes'];
+}
+
+function permissionAnswer(mount: Mount, action: 'read' | 'write'): Answer {
+  const permission = action === 'read' ? readPermissionOf(mount) : writePermissionOf(mount);
+  if (permission.verdict !== 'unknown') return permission.verdict;
+  const { gap = NOTHING_THERE } = permission;
+  const { phase, trouble } = mount.container.state;
+  return phase === 'ended' && !trouble && gap.reason === 'unsupported' ? ENDED : gap;
+}
+
+function deviceAnswer({ container }: Mount, stat: FileStat | undefined): Answer {
+  if (container.spec.securityContext?.privileged) return 'yes';
+  if (stat?.kind === 'block-device') return 'no';
+  return stat?.kind === 'char-device' ? DEVICE : 'yes';
 }
 
 export function isWritingMeant(mount: Mount): boolean {

@@ -1,6 +1,7 @@
 import { csiDrivers } from '../../facts/api/csi.ts';
 import type { FileStat } from '../../linux/observation.ts';
 import { known, unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
+import { isMigrated } from '../pod/migration.ts';
 import type { Pod } from '../pod/pod.ts';
 import { isApiVolume, type Volume } from '../pod/volume.ts';
 
@@ -24,11 +25,21 @@ const OWNED: ReadonlySet<string> = new Set([
   ...['azureDisk', 'vsphereVolume', 'portworxVolume'],
 ]);
 
+/** These have the capability VOLUME_MOUNT_GROUP, which no API shows: the kubelet passes them fsGroup under any policy. */
+const DRIVERS_THAT_APPLY_IT: ReadonlySet<string> = new Set([
+  'file.csi.azure.com',
+  'gcsfuse.csi.storage.gke.io',
+  's3.csi.aws.com',
+  'smb.csi.k8s.io',
+]);
+const UP_TO_DRIVER = 'whether it applies fsGroup itself depends on the driver';
+
 /** Whether the kubelet would hand a volume to the pod's fsGroup, if the pod has one. */
 export function fsGroupEffectOn(volume: Volume, pod: Pod): Known<FsGroupEffect> | Unknown {
   if (isApiVolume(volume)) return APPLIES;
   if (volume.claim?.persistentVolume.state === 'unknown') return volume.claim.persistentVolume;
   const type = volume.sourceType ?? volume.type;
+  if (type === 'azureFile' && isMigrated(volume, pod)) return APPLIES;
   if (NEVER_OWNED.has(type)) return skipped(`fsGroup is not applied to ${type} volumes`);
   const source = (volume.spec as unknown as Record<string, { readOnly?: boolean } | undefined>)[volume.type];
   if (source?.readOnly) return skipped('fsGroup is not applied to a volume that is read-only');
@@ -41,15 +52,16 @@ export function fsGroupEffectOn(volume: Volume, pod: Pod): Known<FsGroupEffect> 
 function csiEffect({ spec, claim }: Volume, { facts }: Pod): Known<FsGroupEffect> | Unknown {
   const persistent = valueOf(claim?.persistentVolume)?.spec;
   const { driver: name = '', fsType } = persistent?.csi ?? spec.csi ?? {};
+  if (DRIVERS_THAT_APPLY_IT.has(name)) return APPLIES;
   const driver = facts.get(csiDrivers, name);
   if (driver.state === 'unknown') return driver;
   const policy = valueOf(driver)?.fsGroupPolicy ?? 'ReadWriteOnceWithFSType';
   if (policy === 'File') return APPLIES;
-  if (policy === 'None') return skipped(`the CSI driver ${name} has fsGroupPolicy None`);
+  if (policy === 'None') return skipped(`the CSI driver ${name} has fsGroupPolicy None; ${UP_TO_DRIVER}`);
   const singleNode = persistent?.accessModes?.some((mode) => mode.startsWith('ReadWriteOnce')) ?? !persistent;
   return fsType && singleNode
     ? APPLIES
-    : skipped(`under the policy of ${name}, fsGroup needs an fsType and ReadWriteOnce`);
+    : skipped(`under the policy of ${name}, fsGroup needs an fsType and ReadWriteOnce; ${UP_TO_DRIVER}`);
 }
 
 /** The group changes, the owner stays, and bits are only added. */

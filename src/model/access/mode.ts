@@ -3,8 +3,11 @@ import { derive } from '../../facts/store.ts';
 import { known, unknown, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
 import { isRecord } from '../../shared/json.ts';
 import { hasReadOnlyFileSystem, isReadOnly, kernelMountOf, nodeMountOf } from '../node/observed.ts';
+import { diskErrorsOf } from '../node/storage.ts';
+import { isMigrated } from '../pod/migration.ts';
 import type { Mount } from '../pod/pod.ts';
 import { isApiVolume } from '../pod/volume.ts';
+import { isExportedReadOnly } from './served.ts';
 
 export type ReadOnlyCause = 'volume-mount' | 'volume-type' | 'claim' | 'volume-source' | 'mount-option' | 'file-system';
 
@@ -34,7 +37,7 @@ const OWN_FLAG_SOURCES: ReadonlySet<string> = new Set([
 const FLAGLESS_SOURCES: ReadonlySet<string> = new Set([
   ...['emptyDir', 'gitRepo', 'hostPath', 'local', 'flocker', 'photonPersistentDisk', 'vsphereVolume'],
 ]);
-/** As PersistentVolumes, these obey their own field and not the claim's. */
+/** As PersistentVolumes, and unless they are migrated to CSI, these obey their own field and not the claim's. */
 const CLAIM_IGNORING_SOURCES: ReadonlySet<string> = new Set(['cephfs', 'azureDisk', 'vsphereVolume']);
 
 const derived = (cause?: ReadOnlyCause): ModeFact => known({ cause, basis: 'derived' });
@@ -43,6 +46,8 @@ const derived = (cause?: ReadOnlyCause): ModeFact => known({ cause, basis: 'deri
 export const modeOf = derive((mount: Mount): ModeFact => {
   const expected = derivedModeOf(mount);
   const kernel = valueOf(kernelMountOf(mount));
+  const takesNoWrite = diskErrorsOf(mount)?.opens === false || isExportedReadOnly(mount);
+  if (takesNoWrite && !valueOf(expected)?.cause) return known({ cause: 'file-system', basis: 'observed' });
   if (!kernel) return valueOf(expected)?.cause ? expected : (modeOnNode(mount) ?? expected);
   if (!isReadOnly(kernel)) return known({ cause: undefined, basis: 'observed' });
   const requested = readOnlyRequestOf(mount);
@@ -72,7 +77,8 @@ function claimMode(mount: Mount): ModeFact {
   if (persistentVolume?.state !== 'known') {
     return readOnly ? derived('claim') : (persistentVolume ?? unknownSource(mount.volume.type));
   }
-  const { sourceType, spec } = persistentVolume.value;
+  const { spec } = persistentVolume.value;
+  const sourceType = isMigrated(mount.volume, mount.pod) ? 'csi' : persistentVolume.value.sourceType;
   if (CLAIM_IGNORING_SOURCES.has(sourceType)) {
     if (hasOwnFlag(spec, sourceType)) return derived('volume-source');
   } else if (readOnly) {
@@ -149,7 +155,7 @@ const CAUSES: Readonly<Record<ReadOnlyCause, string>> = {
   claim: 'the reference to the claim has readOnly: true',
   'volume-source': 'the volume source is read-only',
   'mount-option': 'the PersistentVolume has the mount option "ro"',
-  'file-system': "the node's file system is read-only",
+  'file-system': 'the file system behind it is read-only',
 };
 
 export function explainCause(cause: ReadOnlyCause): string {

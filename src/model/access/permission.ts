@@ -1,3 +1,4 @@
+import type { Unknown } from '../../shared/fact.ts';
 import { octal } from '../../shared/text.ts';
 import type { Identity } from './identity.ts';
 import type { FileKind, FileStat } from '../../linux/observation.ts';
@@ -7,6 +8,13 @@ export type Action = 'read' | 'write' | 'search';
 
 export function allOf(verdicts: readonly Verdict[]): Verdict {
   return verdicts.includes('no') ? 'no' : verdicts.includes('unknown') ? 'unknown' : 'yes';
+}
+
+/** A verdict that, where it is unknown, says why. */
+export type Answer = 'yes' | 'no' | Unknown;
+
+export function verdictOf(answers: readonly Answer[]): Verdict {
+  return allOf(answers.map((answer) => (typeof answer === 'string' ? answer : 'unknown')));
 }
 
 function bitsFor(action: Action, kind: FileKind): number {

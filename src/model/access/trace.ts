@@ -3,11 +3,11 @@ import type { FileStat, Step, Walk } from '../../linux/observation.ts';
 import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { isReadOnly, lookInContainer, lookInside, observedContainer, seenInside } from '../node/observed.ts';
-import { enforcedVerdict } from '../node/selinux.ts';
+import { labelCheckOn } from '../node/selinux.ts';
 import { rootOf } from '../pod/contents.ts';
 import { mountHolding, subPathText, type Container, type Mount } from '../pod/pod.ts';
 import { isExternal } from '../pod/volume.ts';
-import { isRemote, permissionOn } from './access.ts';
+import { isRemote, permissionOn, servedPermission } from './access.ts';
 import { describeIdentity, identitiesOf, userName } from './identity.ts';
 import { explainCause, modeOf } from './mode.ts';
 import { allOf, describeStat, type Action, type Verdict } from './permission.ts';
@@ -178,7 +178,10 @@ function permissionChecks(
   { steps, last, resolved, stopped }: Route,
 ): Check[] {
   const judge = (path: string, stat: FileStat, action: Action, suffix = ''): Check => {
-    const permission = permissionOn(container, [{ stat, basis: 'observed' }], action, mount && isRemote(mount));
+    const item = { stat, basis: 'observed' } as const;
+    const within = mount && isWithin(path, mount.path) ? mount : undefined;
+    const byMode = permissionOn(container, [item], action, within && isRemote(within));
+    const permission = within ? servedPermission(within, item, action, byMode) : byMode;
     const reason =
       permission.verdict === 'no'
         ? `; denied to ${userName(permission.identity)}`
@@ -200,15 +203,7 @@ function permissionChecks(
 
   const created = last.path === resolved ? '' : `; ${pathBelow(resolved, last.path)} would be created in it`;
   checks.push(judge(last.path, last.stat, 'write', created));
-  const selinux = valueOf(container.pod.observation)?.selinux;
-  if (mount && isExternal(mount.volume) && (last.stat.label || selinux === 'enforcing')) {
-    const detail = `${last.stat.label ?? 'its label could not be read'}; ${selinux === 'enforcing' ? 'enforced' : 'not enforced'}`;
-    checks.push({
-      check: 'selinux',
-      path: last.path,
-      verdict: enforcedVerdict(container, last.stat.label, 'write'),
-      detail,
-    });
-  }
+  const label = mount && isExternal(mount.volume) && labelCheckOn(mount, last.stat);
+  if (label) checks.push({ check: 'selinux', path: last.path, ...label });
   return checks;
 }

@@ -30,11 +30,11 @@ export function hostItemsOf(mount: Mount, walk: Extract<Walk, { end: 'found' }>)
 export function labelVerdictOn(
   mount: Mount,
   domain: Domain,
-  { label }: FileStat,
+  stat: FileStat,
 ): LabelVerdict & { action: 'read' | 'write' } {
-  const read = labelPermits(domain, label, 'read');
+  const read = labelPermits(domain, stat, 'read');
   const fault = loggedFaultOf(mount.container);
   const writes = isWritingMeant(mount) || (fault?.attempt === 'write' && fault.trace.mount === mount);
   if (read.verdict === 'no' || isReadOnlyMount(mount) || !writes) return { ...read, action: 'read' };
-  return { ...labelPermits(domain, label, 'write'), action: 'write' };
+  return { ...labelPermits(domain, stat, 'write'), action: 'write' };
 }

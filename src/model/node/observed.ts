@@ -9,6 +9,7 @@ import {
 import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
 import { memoize, unique } from '../../shared/collections.ts';
 import { ABSENT, known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
+import { inlineDirectoryOf } from '../pod/migration.ts';
 import { subPathText, type Container, type Mount, type Pod } from '../pod/pod.ts';
 import { isApiVolume, type Volume } from '../pod/volume.ts';
 import { runtimeId, type Look, type Place } from './questions.ts';
@@ -125,7 +126,7 @@ function placeOf(mount: Mount, below = ''): Place | undefined {
     volume.host?.local &&
     (source?.end === 'found' ? source.stat.kind === 'block-device' : isWithin(volume.host.path, '/dev'));
   if (volume.host && !isDevice) return { hostPath: joinPath(volume.host.path, subPath, below) };
-  const directory = volume.claim ? valueOf(volume.claim.info)?.volumeName : volume.name;
+  const directory = volume.claim ? valueOf(volume.claim.info)?.volumeName : inlineDirectoryOf(volume, pod);
   if (!podUid || !directory) return undefined;
   return { podUid, directory, below: joinPath('/', subPath, below).slice(1) };
 }

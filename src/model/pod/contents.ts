@@ -76,13 +76,13 @@ export function readablesOf(mount: Mount, root: Item): Item[] {
   return [root, ...seen, ...unseen];
 }
 
-export function statOfProjected({ mode, credential }: ProjectedFile, pod: Pod): FileStat {
+export function statOfProjected({ mode, credential, user: chosen }: ProjectedFile, pod: Pod): FileStat {
   const fsGroup = pod.spec.securityContext?.fsGroup;
-  const user = credential ? soleUserOf(pod) : undefined;
+  const user = chosen ?? (credential ? soleUserOf(pod) : undefined);
   const isPrivate =
     credential && (user ?? fsGroup) !== undefined && pod.kubelet.isAtLeast(KUBELET_SINCE.privateTokens) !== false;
   return withFsGroup(
-    { kind: 'file', mode: isPrivate ? 0o600 : mode, uid: (isPrivate && user) || 0, gid: 0 },
+    { kind: 'file', mode: isPrivate ? 0o600 : mode, uid: chosen ?? ((isPrivate && user) || 0), gid: 0 },
     fsGroup,
     true,
   );

@@ -5,6 +5,7 @@ import { failedVolumes } from '../../facts/api/events.ts';
 import { configMapNames, configMaps, secrets, type KeyedSource } from '../../facts/api/keyed-sources.ts';
 import { cleanPath } from '../../linux/paths.ts';
 import { valueOf, type Fact } from '../../shared/fact.ts';
+import { isRecord } from '../../shared/json.ts';
 import { hasStarted, type Pod } from './pod.ts';
 
 /** A ConfigMap or Secret that a volume draws on. */
@@ -26,11 +27,19 @@ export interface ProjectedFile {
   readonly mode: number;
   /** Where its mode is written, from the volume. */
   readonly modeField: FieldPath;
+  /** Where the spec chooses its owner. */
+  readonly user?: number;
   /** A token or a certificate, whose mode and owner the kubelet may choose. */
   readonly credential: boolean;
 }
 
 const DEFAULT_MODE = 0o644;
+
+/** From 1.37, behind the gate AtomicWriteVolumeUserFields. The client's types do not have these yet. */
+function ownerIn(holder: unknown, field: 'user' | 'defaultUser'): { user?: number } {
+  const user = isRecord(holder) ? holder[field] : undefined;
+  return typeof user === 'number' ? { user } : {};
+}
 
 /** Each of the four kinds as the projected volume that it equals. */
 function sourcesOf(volume: V1Volume): { source: V1VolumeProjection; field: FieldPath }[] {
@@ -84,14 +93,16 @@ export function filesOf(
     mode: volume[type]?.defaultMode ?? DEFAULT_MODE,
     modeField: [type, 'defaultMode'],
     credential: false,
+    ...ownerIn(volume[type], 'defaultUser'),
   };
   const relative = (path = ''): string => cleanPath(path).slice(1);
 
   return sourcesOf(volume).flatMap(({ source, field }): ProjectedFile[] => {
-    const item = ({ path, mode }: { path?: string; mode?: number }, index: number): ProjectedFile => ({
+    const item = (entry: { path?: string; mode?: number }, index: number): ProjectedFile => ({
       ...plain,
-      path: relative(path),
-      ...(mode !== undefined && { mode, modeField: [...field, 'items', index, 'mode'] }),
+      ...ownerIn(entry, 'user'),
+      path: relative(entry.path),
+      ...(entry.mode !== undefined && { mode: entry.mode, modeField: [...field, 'items', index, 'mode'] }),
     });
     const reference = referenceIn(source, field);
     if (reference) {
@@ -112,7 +123,10 @@ export function filesOf(
       keyPath,
       certificateChainPath,
     ];
-    const credentials = paths.flatMap((path) => (path ? { ...plain, path: relative(path), credential: true } : []));
+    const owner = ownerIn(source.serviceAccountToken ?? source.clusterTrustBundle ?? source.podCertificate, 'user');
+    const credentials = paths.flatMap((path) =>
+      path ? { ...plain, ...owner, path: relative(path), credential: true } : [],
+    );
     return credentials.length > 0 ? credentials : [{ ...plain, path: undefined }];
   });
 }

@@ -18,7 +18,10 @@ export function mayBeOverlay({ planned, owner }: Shape): boolean {
 export const violationsOf = derive(({ shape, kubelet }: Pod): Violation[] => {
   if (!shape.planned || !shape.written) return [];
   const [version = NEWEST_KUBELET] = valueOf(kubelet.versions) ?? [];
-  const violations = findViolations(shape.written, version);
+  const violations = findViolations(shape.written, version).filter(
+    // A template may leave an image volume's reference to admission.
+    ({ field }) => shape.owner.kind === 'Pod' || field.at(-2) !== 'image' || field.at(-1) !== 'reference',
+  );
   if (violations.length === 0 || !VALIDATED_AFTER_ADMISSION.has(shape.owner.kind)) return violations;
   const admitted = findViolations(shape.spec, version);
   return violations.filter(({ lacking, message }) => !lacking || admitted.some((other) => other.message === message));

@@ -1,12 +1,15 @@
 import { isSystemPath, isSystemRoot, isWithin } from '../../linux/paths.ts';
+import { isRemote } from '../../model/access/access.ts';
 import { failureOfVolume } from '../../model/failure/failures.ts';
 import { hostItemsOf, labelVerdictOn, type HostItem } from '../../model/node/host-items.ts';
 import { onNode } from '../../model/node/host-path.ts';
 import { lookInside } from '../../model/node/observed.ts';
-import { domainOf, levelOf, parseLabel, sameCategories, type Domain } from '../../model/node/selinux.ts';
+import { domainOf, levelOf, parseLabel, sameCategories, whyNoVerdict, type Domain } from '../../model/node/selinux.ts';
+import { driverOf, fileSystemOf, isOnNfs } from '../../model/node/storage.ts';
 import { rootOf } from '../../model/pod/contents.ts';
 import { replicasOf, sharersOf } from '../../model/pod/neighbours.ts';
 import type { Mount } from '../../model/pod/pod.ts';
+import { isExternal } from '../../model/pod/volume.ts';
 import { unknown, valueOf } from '../../shared/fact.ts';
 import { listOf, shellQuote } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
@@ -25,18 +28,20 @@ export const selinuxLabel = defineRule({
   cause:
     'Host paths are never relabelled for a pod. A confined container needs a type that it may use, such as container_file_t, and must hold every category of the label; the user field does not matter. ' +
     "Files keep their label when they are moved, so a directory's own label can be right and its files' wrong. " +
-    'The rule reads the labels of the path and of the entries directly in it, and judges them by the container-selinux policy.',
+    "The rule reads the labels of the path and of the entries directly in it, and asks the node's own policy about them. A network file system has one label for all its files, and a boolean of the policy decides on it.",
   fix: 'Relabel with `chcon -R -t container_file_t -l s0`, and make it last with `semanage fcontext`. Give pods that share a volume one `seLinuxOptions.level`.',
-  absorbs: ['write-failed'],
+  absorbs: ['write-failed', 'export-denied'],
   *mount(mount) {
     const replicas = replicasOf(mount);
-    if (!mount.volume.host && !mount.volume.claim) return;
+    if (!isExternal(mount.volume)) return;
     const domain = domainOf(
       mount.container,
       replicas.map(({ container }) => container),
     );
-    yield* sharedLevels(mount, domain);
-    if (mount.volume.host && !mount.volume.host.local) yield* hostLabels(mount, domain, replicas);
+    if (mount.volume.claim) yield* sharedLevels(mount, domain);
+    yield* networkLabel(mount, domain);
+    if (mount.volume.host && !mount.volume.host.local && !networkBooleanOf(mount))
+      yield* hostLabels(mount, domain, replicas);
   },
 });
 
@@ -93,8 +98,44 @@ function* hostLabels(mount: Mount, domain: Domain, replicas: readonly Mount[]): 
   if (first && domain.confined === 'unknown')
     need(unknown('unsupported', domain.evidence), 'whether SELinux confines the container');
   const strange = items.find(({ verdict }) => verdict === 'unknown');
-  if (strange && !first)
-    need(unknown('unsupported', `the policy for ${strange.stat.label} is not one that this version knows`), what);
+  if (strange && !first) need(unknown('unsupported', whyNoVerdict(strange.stat)), what);
+}
+
+/** By the type of a network file system, the booleans of Fedora's policy and of the reference policy that open it. */
+const BOOLEANS: ReadonlyMap<string, string> = new Map([
+  ['nfs_t', 'virt_use_nfs (on Debian, container_use_nfs)'],
+  ['cifs_t', 'virt_use_samba (on Debian, container_use_samba)'],
+  ['cephfs_t', 'container_use_cephfs'],
+]);
+
+function networkBooleanOf(mount: Mount): string | undefined {
+  return BOOLEANS.get(parseLabel(valueOf(rootOf(mount))?.stat.label)?.type ?? '');
+}
+
+function* networkLabel(mount: Mount, domain: Domain): Iterable<Draft> {
+  const stat = valueOf(rootOf(mount))?.stat;
+  const boolean = networkBooleanOf(mount);
+  if (!stat || !boolean || !isEnforced(mount, domain)) return;
+  const { verdict, action } = labelVerdictOn(mount, domain, stat);
+  if (verdict === 'unknown')
+    need(unknown('unsupported', "the node's policy could not be asked"), `the SELinux boolean ${boolean}`);
+  if (verdict !== 'no') return;
+  yield {
+    severity: 'error',
+    message: `SELinux does not let container "${mount.container.name}" ${action} ${mount.spec.mountPath}`,
+    actual: parseLabel(stat.label)?.type ?? '',
+    notes: [`every file there is labelled ${stat.label}, and cannot be relabelled`, enforcementNote(mount, domain)],
+    help: `on every node, turn the boolean ${boolean} on, with \`setsebool -P\``,
+  };
+}
+
+const FILE_SHARE_DRIVERS =
+  /^(smb\.csi\.k8s\.io|file\.csi\.azure\.com|gcsfuse\.csi\.storage\.gke\.io|s3\.csi\.aws\.com)$/;
+
+/** The runtime relabels a claim for each pod, unless its file system keeps no labels. */
+function isRelabelled(mount: Mount): boolean {
+  if (isOnNfs(mount) || FILE_SHARE_DRIVERS.test(driverOf(mount) ?? '')) return false;
+  return !isRemote(mount) || (fileSystemOf(mount)?.superOptions.includes('seclabel') ?? false);
 }
 
 function healthyPeer({ name }: HostItem, domain: Domain, replicas: readonly Mount[]): string | undefined {
@@ -113,7 +154,7 @@ function* sharedLevels(mount: Mount, domain: Domain): Iterable<Draft> {
   const failure = failureOfVolume(pod, volume);
   const refused = failure !== undefined && /SELinux label/i.test(failure);
   const other =
-    level && volume.sourceType !== 'nfs'
+    level && isRelabelled(mount)
       ? sharersOf(mount).find((m) => !sameCategories(level, levelOf(m.container) ?? level))
       : undefined;
   if (!other && !refused) return;

@@ -1,6 +1,6 @@
 import { describeStat } from '../../model/access/permission.ts';
 import { eventsOf, isPastVolumes, schedulingFailureOf, volumeFailuresOf } from '../../model/failure/failures.ts';
-import { refusalOf, refusedMountOf } from '../../model/failure/refusal.ts';
+import { refusalOf, refusedMountOf, refusedTargetOf } from '../../model/failure/refusal.ts';
 import { judgeHostPath, onNode } from '../../model/node/host-path.ts';
 import { lookInside } from '../../model/node/observed.ts';
 import type { Mount, Pod } from '../../model/pod/pod.ts';
@@ -33,7 +33,8 @@ export const mountFailed = defineRule({
     const refusal = refusalOf(container);
     if (!refusal || ABOUT_THE_PROCESS.test(refusal)) return undefined;
     // Names are quoted, and may hold any word.
-    if (!ABOUT_MOUNTS.test(refusal.replace(/"[^"]*"|key \S+ in .*/g, ''))) return undefined;
+    const words = refusal.replace(/"[^"]*"|`[^`]*`|key \S+ in .*/g, '');
+    if (!ABOUT_MOUNTS.test(words) && !refusedTargetOf(container)) return undefined;
     const mount = refusedMountOf(container);
     return {
       mount,
@@ -41,7 +42,7 @@ export const mountFailed = defineRule({
       message: `container "${container.name}" cannot start: ${mount ? `its mount at ${mount.spec.mountPath}` : 'a mount'} fails`,
       actual: 'not mounted',
       notes: [`the runtime says: ${refusal}`],
-      help: refusal.includes('not a directory')
+      help: /not a directory/i.test(refusal)
         ? 'a file can cover only a file, and a directory only a directory: see what the image has there'
         : undefined,
     };

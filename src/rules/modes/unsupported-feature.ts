@@ -1,4 +1,4 @@
-import { valueOf } from '../../shared/fact.ts';
+import { unknown, valueOf } from '../../shared/fact.ts';
 import { IMAGE_VOLUME_RUNTIMES, settableVersions, stageOf, type GateName } from '../../declared/gates.ts';
 import { hasStarted, mountField, volumeField, type Mount } from '../../model/pod/pod.ts';
 import { recursionOf } from '../../model/access/recursive.ts';
@@ -10,23 +10,25 @@ export const unsupportedFeature = defineRule({
   id: 'unsupported-feature',
   group: 'Modes',
   summary: "The node's version, gates or runtime lack what the spec asks for.",
-  severity: 'error; warning where the kubelet falls back silently',
+  severity: 'error; warning where recursive read-only falls back silently',
   symptoms: [
     '`no volume plugin matched`, or `failed to mkdir ""`, for an image volume',
     '`git-repo volume plugin has been disabled`',
     '`requested recursive read-only mode, but it is not supported by the runtime`',
   ],
   cause:
-    'Image volumes need the gate ImageVolume (from 1.31, on by default from 1.35) and containerd 2.1 or CRI-O 1.31; a subPath of one needs containerd 2.2. ' +
+    'Image volumes need the gate ImageVolume (from 1.31, on by default from 1.35) and containerd 2.1 or CRI-O 1.31; a subPath of one needs containerd 2.2 or CRI-O 1.33, and an older one silently mounts the whole image. ' +
     'gitRepo volumes are off from 1.33 and cannot be turned on from 1.36. ' +
     'Recursive read-only mounts need the gate RecursiveReadOnlyMounts (from 1.30, on by default from 1.31), Linux 5.12, and containerd 2.0 or CRI-O 1.30.',
   fix: 'Run the pod on a node that has the feature, or do without it: an init container can fill an emptyDir from an image or a repository.',
   windows: true,
   *mount(mount) {
     const { type } = mount.volume;
+    if (type === 'image') yield* ignoredSubPath(mount);
     // A container that has started proves that its volumes work.
     if (!hasStarted(mount.container) && (type === 'image' || type === 'gitRepo')) {
-      const lack = gateLack(mount, type === 'image' ? 'ImageVolume' : 'GitRepoVolumeDriver') ?? runtimeLack(mount);
+      const lack =
+        gateLack(mount, type === 'image' ? 'ImageVolume' : 'GitRepoVolumeDriver') ?? runtimeLack(mount, 'whole');
       if (lack) {
         yield {
           severity: 'error',
@@ -40,6 +42,12 @@ export const unsupportedFeature = defineRule({
       }
     }
     yield* recursionLack(mount);
+    if (type === 'image' && !mount.volume.spec.image?.reference && mount.pod.shape.owner.kind !== 'Pod') {
+      need(
+        unknown('unsupported', 'the template names none, and its pods are refused unless admission adds one'),
+        `the image of volume ${mount.volume.name}`,
+      );
+    }
   },
 });
 
@@ -75,13 +83,27 @@ function gateLack(mount: Mount, name: GateName): Lack | undefined {
   };
 }
 
-function runtimeLack({ pod, volume, spec }: Mount): Lack | undefined {
+function* ignoredSubPath(mount: Mount): Iterable<Draft> {
+  const { spec } = mount;
+  const lack = (spec.subPath || spec.subPathExpr) && !runtimeLack(mount, 'whole') && runtimeLack(mount, 'subPath');
+  if (!lack) return;
+  yield {
+    severity: 'error',
+    message: `the runtime ignores the subPath, and mounts the whole image at ${spec.mountPath}`,
+    declared: `subPath ${spec.subPath || spec.subPathExpr}`,
+    actual: 'whole image',
+    notes: [lack.note],
+    help: lack.help,
+    field: mountField(mount, spec.subPath ? 'subPath' : 'subPathExpr'),
+  };
+}
+
+function runtimeLack({ pod, volume }: Mount, part: 'whole' | 'subPath'): Lack | undefined {
   if (volume.type !== 'image' || !pod.kubelet.node) return undefined;
   const [name = '', versionText = ''] = need(pod.kubelet.node, "the node's runtime")?.runtime.split('://') ?? [];
   const support = IMAGE_VOLUME_RUNTIMES.get(name);
   const version = parseVersion(versionText.replace(/~.*/, ''));
   if (!support || !version) return undefined;
-  const part = spec.subPath || spec.subPathExpr ? 'subPath' : 'whole';
   const since = support[part];
   if (since && atLeast(version, since)) return undefined;
   const feature = part === 'subPath' ? 'a subPath of an image volume' : 'an image volume';

@@ -1,3 +1,4 @@
+import { KUBELET_SINCE } from '../../declared/gates.ts';
 import { volumeField } from '../../model/pod/pod.ts';
 import { defineRule } from '../rule.ts';
 
@@ -11,19 +12,23 @@ export const duplicateClaim = defineRule({
     '`Unable to attach or mount volumes: unmounted volumes=[…]: timed out waiting for the condition`',
   ],
   cause:
-    'For most kinds of storage the kubelet sets a PersistentVolume up once for each pod, under one name, and then waits forever for the other.',
+    'For most kinds of storage a kubelet before 1.35 sets a PersistentVolume up once for each pod, under one name, and then waits forever for the other.',
   fix: 'Keep one volume, and mount it twice.',
   windows: true,
   mount({ pod, volume }) {
     const name = volume.claim?.name;
     const first = name && pod.volumes.find((other) => other.claim?.name === name);
     if (!first || first === volume) return undefined;
+    // Files that name no version may be meant for any.
+    if (pod.kubelet.from !== 'newest' && pod.kubelet.isAtLeast(KUBELET_SINCE.claimUnderTwoNames)) return undefined;
     const stuck = pod.subject.hold?.stage === 'volumes';
     return {
       severity: stuck ? 'error' : 'warning',
       message: `volumes ${first.name} and ${volume.name} are the same claim${stuck ? ', so the pod cannot start' : ''}`,
       actual: `same claim as ${first.name}`,
-      notes: [`both name ${name}; for most storage the kubelet sets up one of them and waits forever for the other`],
+      notes: [
+        `both name ${name}; for most storage a kubelet before 1.35 sets up one of them and waits forever for the other`,
+      ],
       help: `remove volume ${volume.name}, and mount ${first.name} in its place`,
       field: volumeField(volume, 'persistentVolumeClaim', 'claimName'),
     };

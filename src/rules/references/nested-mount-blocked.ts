@@ -1,8 +1,8 @@
 import { TOKEN_PATH } from '../../declared/spec.ts';
 import type { Walk } from '../../linux/observation.ts';
-import { isWithin, joinPath } from '../../linux/paths.ts';
+import { isWithin, joinPath, throughVarRun } from '../../linux/paths.ts';
 import { isReadOnlyMount } from '../../model/access/mode.ts';
-import { refusalOf } from '../../model/failure/refusal.ts';
+import { refusalOf, refusedTargetOf } from '../../model/failure/refusal.ts';
 import { lookInside } from '../../model/node/observed.ts';
 import { mountsOneFile, projectedFilesOf } from '../../model/pod/contents.ts';
 import { mountsNoDirectory, nestingsOf, type Nesting } from '../../model/pod/nesting.ts';
@@ -39,8 +39,10 @@ function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
   const { path, inner, outer, throughLink } = nesting;
   const seen = lookInside(outer, nesting.below);
   const refusal = refusalOf(container);
-  const confirmed =
-    refusal?.includes(`rootfs at "${path}"`) && /read-only file system|not a directory/.exec(refusal)?.[0];
+  const target = refusedTargetOf(container);
+  const stopsHere =
+    target !== undefined && target !== outer.path && [path, throughVarRun(path)].some((form) => isWithin(form, target));
+  const confirmed = stopsHere && /read-only file system|not a directory/.exec(refusal?.toLowerCase() ?? '')?.[0];
   const foreseen =
     confirmed && !isApiVolume(outer.volume) && isReadOnlyMount(outer) ? readOnly(nesting) : obstacleOf(nesting, seen);
   const obstacle = foreseen ?? (confirmed === 'not a directory' ? wrongKind(nesting) : undefined);

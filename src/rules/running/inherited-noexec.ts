@@ -22,6 +22,8 @@ export const inheritedNoexec = defineRule({
   mount(mount) {
     const { volume, spec } = mount;
     if ((!isExternal(volume) && volume.type !== 'emptyDir') || isKernelPath(volume.host?.path ?? '')) return undefined;
+    // From 1.37 a mount can ask for it.
+    if ('bindMountOptions' in spec && String(spec.bindMountOptions).includes('noexec')) return undefined;
     const seen = kernelMountOf(mount);
     const kernel = isExternal(volume) ? need(seen, runningMount(mount), isAtStake(mount)) : valueOf(seen);
     const kind = valueOf(rootOf(mount))?.stat.kind ?? 'directory';

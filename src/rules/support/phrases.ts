@@ -34,4 +34,6 @@ export function viaPersistentVolume({ volume }: Mount): string | undefined {
 }
 
 export const COPY_HELP = 'to write there, have an init container copy the files to an emptyDir, and mount that';
+export const REPAIR_HELP =
+  'stop the pods that use it, mend the disk, and check the file system before it is mounted again';
 export const RESTART_HELP = 'delete the pod, so that it is created with fresh mounts';

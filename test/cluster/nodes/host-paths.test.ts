@@ -258,6 +258,20 @@ it.concurrent.for([
   ]);
 });
 
+it.concurrent('fails --strict when Pod Security refuses --probe=always, though no rule missed it', async (context) => {
+  const { expect } = context;
+  const space = await testSpace(lab, context);
+  await space.start(pod('it', {}, { automountServiceAccountToken: false }));
+  await space.kubectl('label', 'namespace', space.namespace, 'pod-security.kubernetes.io/enforce=baseline');
+  await eventually(() =>
+    expect(space.kubectl('run', 'trial', '--image=a', '--privileged', '--dry-run=server')).rejects.toThrow(
+      'PodSecurity',
+    ),
+  );
+  const { code, stdout } = await lab.mounts(['audit', space.namespace, '--probe=always', '--strict']);
+  expect([code, stdout]).toEqual([3, expect.stringMatching(/unchecked: .*node-1.*Pod\s+Security/s)]);
+});
+
 it.concurrent('reads the events of a stuck static pod, which are not filed under its mirror', async (context) => {
   const space = await testSpace(lab, context);
   const manifest = podWith(

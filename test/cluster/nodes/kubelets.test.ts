@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { alarmsOf } from '../../support/report.ts';
-import { eventually, startLab, type Lab } from '../support/lab.ts';
+import { startLab, type Lab } from '../support/lab.ts';
 import { configMap, podWith, testSpace } from '../support/pods.ts';
 
 /** These tests add nodes, hang mounts and restart the kubelet, so they have a cluster to themselves. */

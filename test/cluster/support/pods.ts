@@ -88,7 +88,7 @@ export async function workspace(lab: Lab, prefix: string) {
       if (pods.length < count || undecided.length > 0)
         throw new Error(`${pods.length} pods, of which these are starting: ${undecided}`);
       return Object.fromEntries(found);
-    }, 300_000);
+    }, 480_000);
 
   /** Waits until each named pod passes the check. */
   const until = (names: string[], state: string, check: (pod) => unknown) =>
@@ -106,6 +106,15 @@ export async function workspace(lab: Lab, prefix: string) {
           ({ restartCount, state }) => restartCount >= 2 && !state.running,
         ),
       ),
+    /** For pods that are not restarted. */
+    ended: (...names: string[]) => until(names, 'ended', ({ status }) => /Succeeded|Failed/.test(status.phase)),
+    /** Waits until the kubelet has given a reason for that many volumes of a pod. */
+    mountsFailed: (name: string, count: number) =>
+      eventually(async () => {
+        const own = (await items('events')).filter(({ involvedObject }) => involvedObject.name === name);
+        const volumes = own.flatMap(({ message }) => /failed for volume "([^"]+)"/.exec(message)?.[1] ?? []);
+        if (new Set(volumes).size < count) throw new Error(`only these volumes have failed: ${volumes.join()}`);
+      }, 300_000),
     /** Waits until the scheduler has said why it cannot place these pods. */
     unschedulable: (...names: string[]) =>
       until(names, 'refused by the scheduler', ({ status }) =>

@@ -24,6 +24,12 @@ it.each([
   ['CSI with ReadWriteMany', CLAIM, bound(csi('ext4'), ['ReadWriteMany']), false],
   ['CSI under the policy File', CLAIM, [...bound(csi(), ['ReadWriteMany']), driver('File')], true],
   ['CSI under the policy None', CLAIM, [...bound(csi('ext4')), driver('None')], false],
+  [
+    'a driver that applies it itself',
+    CLAIM,
+    bound({ csi: { driver: 'gcsfuse.csi.storage.gke.io', volumeHandle: 'a' } }, ['ReadWriteMany']),
+    true,
+  ],
   ['inline CSI with an fsType', { csi: { driver: 'disk', fsType: 'ext4' } }, [], true],
 ])('knows whether fsGroup applies to %s', async (_, volume, storage, applies) => {
   const report = await recorded([pod(volume, { security: { ...USER, fsGroup: 2000 } }), ...storage], {

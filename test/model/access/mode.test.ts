@@ -51,12 +51,24 @@ describe.each(Object.entries(STORAGE))('%s', (type, source) => {
     expect([await modeOf(plain), await modeOf(flagged)]).toEqual(['rw', 'ro volume-source']);
   });
 
-  it(`obeys ${ownField ? 'its own field' : 'the claim'} as a PersistentVolume`, async () => {
-    expect(await modeOf(CLAIM, bound(plain))).toBe('rw');
-    expect(await modeOf(READ_ONLY_CLAIM, bound(plain))).toBe(ownField ? 'rw' : 'ro claim');
-    expect(await modeOf(CLAIM, bound(flagged))).toBe(ownField ? 'ro volume-source' : type === 'csi' ? 'unknown' : 'rw');
+  it(`obeys ${ownField ? 'its own field' : 'the claim'} as a PersistentVolume, before any was migrated to CSI`, async () => {
+    const onOld = async (volume, storage) => {
+      const [{ effective, cause }] = (await explainManifests([pod(volume), ...bound(storage)], '--kube-version=1.20'))
+        .mounts;
+      return [effective, cause].filter(Boolean).join(' ');
+    };
+    expect(await onOld(CLAIM, plain)).toBe('rw');
+    expect(await onOld(READ_ONLY_CLAIM, plain)).toBe(ownField ? 'rw' : 'ro claim');
+    expect(await onOld(CLAIM, flagged)).toBe(ownField ? 'ro volume-source' : type === 'csi' ? 'unknown' : 'rw');
   });
 });
+
+it.each([{ azureDisk: STORAGE.azureDisk }, { vsphereVolume: { volumePath: 'a' } }])(
+  'obeys the claim once migrated: %j',
+  async (disk) => {
+    expect(await modeOf(READ_ONLY_CLAIM, bound(disk))).toBe('ro claim');
+  },
+);
 
 it.each([hostPath(), { local: { path: '/srv/data' } }])('obeys the claim of %j', async (source) => {
   expect([await modeOf(CLAIM, bound(source)), await modeOf(READ_ONLY_CLAIM, bound(source))]).toEqual([

@@ -21,3 +21,12 @@ it('leaves a Secret beside the token to root', async () => {
   const manifest = pod({ projected: { ...TOKEN.projected, sources } }, { security: USER });
   expect((await explainManifests([manifest])).mounts).toMatchObject([{ canRead: 'no' }]);
 });
+
+it.each([
+  [{ defaultUser: 1000 }, 'yes'],
+  [{ defaultUser: 5, items: [{ key: 'a', path: 'a', user: 1000 }] }, 'yes'],
+  [{ defaultUser: 1000, items: [{ key: 'a', path: 'a', user: 5 }] }, 'no'],
+])("gives a Secret's files the owner that the spec chooses: %j", async (owners, canRead) => {
+  const manifest = pod({ secret: { secretName: 'keys', defaultMode: 0o400, ...owners } }, { security: USER });
+  expect((await explainManifests([manifest])).mounts).toMatchObject([{ canRead }]);
+});

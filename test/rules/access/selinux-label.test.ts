@@ -2,7 +2,19 @@ import { describe, expect, it } from 'vitest';
 import { explainManifests } from '../../support/cli.ts';
 import { findingsOf, textOf, uncheckedOf } from '../support/findings.ts';
 import { directory, file, mounted, ROOT_PROCESS } from '../support/node.ts';
-import { bound, CLAIM, crashing, failedMount, hostPath, named, node, pod, running, stuck } from '../support/objects.ts';
+import {
+  bound,
+  CLAIM,
+  crashing,
+  failedMount,
+  hostPath,
+  named,
+  NFS,
+  node,
+  pod,
+  running,
+  stuck,
+} from '../support/objects.ts';
 import { probed, recorded } from '../support/recorded.ts';
 
 const GOOD = 'system_u:object_r:container_file_t:s0';
@@ -38,7 +50,10 @@ describe('the label of a host path, for a confined container on an enforcing nod
     ['container_var_lib_t:s0', 'no', 'no'],
     ['user_home_t:s0', 'no', 'no'],
     ['unlabeled_t:s0', 'no', 'no'],
-    ['cert_t:s0', 'no', 'no'],
+    ['local_t:s0:c7', 'yes', 'yes'],
+    ['data_t:s0:c7', 'no', 'no'],
+    ['os_t:s0', 'yes', 'no'],
+    ['secret_t:s0', 'no', 'no'],
   ])('%s: read %s, write %s', async (label, canRead, canWrite) => {
     const described = labelled(`system_u:object_r:${label}`);
     expect(findingsOf(await probed([READER], described))).toEqual(canRead === 'no' ? ERROR : []);
@@ -198,4 +213,36 @@ describe('pods that share a claim', () => {
     const refusal = failedMount('conflicting SELinux labels of volume pv', 'pv');
     expect(findingsOf(await explainManifests([stuck(pod(CLAIM)), refusal, ...DISK]))).toEqual(ERROR);
   });
+});
+
+describe("the node's own policy", () => {
+  const says = (type, read) =>
+    new Map([[`container_t ${type} directory`, { read, write: read, heedsCategories: false }]]);
+  const onShare = (rest) => probed([running(pod(NFS))], labelled('system_u:object_r:nfs_t:s0', rest, '/volumes/data'));
+
+  it('overrules the usual one', async () => {
+    expect(findingsOf(await probed([WRITER], labelled(BAD, { policy: says('kubernetes_file_t', true) })))).toEqual([]);
+  });
+
+  it('decides on a type that a boolean governs', async () => {
+    expect(textOf(await onShare({ policy: says('nfs_t', false) }), 'selinux-label')).toContain('virt_use_nfs');
+    expect(findingsOf(await onShare({ policy: says('nfs_t', true) }))).toEqual([]);
+    const unasked = await onShare({});
+    expect([findingsOf(unasked), uncheckedOf(unasked, 'selinux-label')]).toEqual([[], ['unsupported']]);
+  });
+});
+
+it('blames the label for a crash once the runtime is seen to confine', async () => {
+  const described = labelled(BAD, { inside: undefined, runtimeConfines: true });
+  const report = await probed([crashing(pod(hostPath()))], described, { log: 'touch: /data/x: Permission denied' });
+  expect(findingsOf(report)).toEqual(ERROR);
+});
+
+it("does not hold a claim's categories against a container that has no process", async () => {
+  const described = labelled(`${GOOD}:c5,c6`, { inside: undefined, runtimeConfines: true }, '/volumes/pv');
+  const report = await probed(
+    [crashing(pod(CLAIM)), ...bound({ csi: { driver: 'disk', volumeHandle: 'a' } })],
+    described,
+  );
+  expect(report.mounts).toMatchObject([{ canRead: 'unknown' }]);
 });

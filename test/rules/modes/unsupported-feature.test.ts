@@ -20,6 +20,8 @@ it.each([
   ['containerd://1.6.20~ds1', undefined, ERROR],
   ['cri-o://1.30.4', undefined, ERROR],
   ['cri-o://1.31.0', undefined, []],
+  ['cri-o://1.32.0', 'sub', ERROR],
+  ['cri-o://1.33.0', 'sub', []],
   ['docker://27.1.1', undefined, ERROR],
 ])('judges an image volume on %s, with the subPath %s', async (runtime, subPath, expected) => {
   expect(await lacks([placed(IMAGE, { subPath }), node({ version: 'v1.35.0', runtime })])).toEqual(expected);
@@ -53,4 +55,21 @@ it('leaves the runtime unchecked without its node', async () => {
   const report = await explainManifests([placed(hostPath(), { recursiveReadOnly: 'Enabled' })]);
   expect(findingsOf(report)).toEqual([]);
   expect(uncheckedOf(report, 'unsupported-feature')).toEqual(['not-in-files']);
+});
+
+it('says that the whole image is mounted where a running container has a subPath that was ignored', async () => {
+  const { findings } = await explainManifests([
+    running(placed(IMAGE, { subPath: 'sub' })),
+    node({ version: 'v1.35.0' }),
+  ]);
+  expect(findings).toMatchObject([{ rule: 'unsupported-feature', actual: 'whole image' }]);
+});
+
+it('leaves an image volume without a reference unchecked in a template, and refuses it in a Pod', async () => {
+  const bare = pod({ image: {} }, { mount: { readOnly: true } });
+  const labels = { app: 'web' };
+  const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: bare.spec } };
+  const report = await explainManifests([{ ...bare, apiVersion: 'apps/v1', kind: 'Deployment', spec }]);
+  expect([findingsOf(report), uncheckedOf(report, 'unsupported-feature')]).toEqual([[], ['unsupported']]);
+  expect(findingsOf(await explainManifests([bare]))).toEqual(['invalid-mount error /data']);
 });

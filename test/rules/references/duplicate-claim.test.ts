@@ -20,3 +20,10 @@ it('passes one volume that is mounted twice', async () => {
   const volumeMounts = ['/a', '/b'].map((mountPath) => ({ name: 'data', mountPath }));
   expect(findingsOf(await explainManifests([pod(CLAIM, { container: { volumeMounts } })]))).toEqual([]);
 });
+
+it.each([
+  ['1.34', ['duplicate-claim warning /again']],
+  ['1.35', []],
+])('goes by the kubelet, which can do it from 1.35: %s', async (version, expected) => {
+  expect(findingsOf(await explainManifests([TWICE], '--kube-version', version))).toEqual(expected);
+});

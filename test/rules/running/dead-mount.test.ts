@@ -35,3 +35,22 @@ it('passes a FUSE mount that answers', async () => {
 it('is unchecked without a probe', async () => {
   expect(uncheckedOf(await explainManifests([SAVED]), 'dead-mount')).toEqual(['probe-off']);
 });
+
+it('tells of one silent server once, and of a deleted directory on it apart', async () => {
+  const saved = running(pod(NFS, { also: ['/b', '/c'].map((mountPath) => [NFS, { mountPath }]) }));
+  const files = {
+    '/volumes/data': dead('hangs'),
+    '/volumes/other-0': dead('hangs'),
+    '/volumes/other-1': dead('stale'),
+  };
+  const { findings } = await probed([saved], { files, inside: {} });
+  expect(findings.map(({ message }) => message).sort()).toEqual([
+    'the mount at /c is dead',
+    'the server nas does not answer, so /data and /b hang',
+  ]);
+});
+
+it('sends a disk that gives I/O errors to the kernel log, and not to a daemon', async () => {
+  const report = await probed([SAVED], { files: { '/srv/data': dead('io-error') }, inside: {} });
+  expect(report.findings).toMatchObject([{ nodeCommand: 'dmesg | tail -50' }]);
+});

@@ -47,3 +47,15 @@ it("passes the node's OS image", async () => {
 it('is unchecked without a probe', async () => {
   expect(uncheckedOf(await explainManifests([running(pod(hostPath()))]), 'remounted-read-only')).toEqual(['probe-off']);
 });
+
+it.each([
+  ['0 0 - untried', [], 'rw'],
+  ['2 1714557600 remount-ro stopped', ['remounted-read-only error /data'], 'ro'],
+  ['2 1714557600 remount-ro untried', ['remounted-read-only warning /data'], 'rw'],
+  ['2 1714557600 remount-ro opens', ['remounted-read-only info /data'], 'rw'],
+  ['2 1714557600 continue untried', ['remounted-read-only info /data'], 'rw'],
+])('reads the errors of an ext4 that says rw: %s', async (line, findings, effective) => {
+  const report = await probed([running(pod(hostPath()))], { files, inside: {}, printed: { disk_errors: line } });
+  expect(findingsOf(report)).toEqual(findings);
+  expect(report.mounts).toMatchObject([{ effective }]);
+});

@@ -10,6 +10,10 @@ export interface DescribedNode {
   mounts?: KernelMount[];
   selinux?: NodeObservation['selinux'];
   labelsRead?: boolean;
+  policy?: NodeObservation['policy'];
+  runtimeConfines?: boolean;
+  /** By the name of a node fact, the line that it prints wherever it is asked. */
+  printed?: Record<string, string>;
   /** What each running container has. Without it, their processes are not found. */
   inside?: { mounts?: KernelMount[]; processes?: object[] };
 }
@@ -37,6 +41,8 @@ export function mounted(mountPoint: string, rest: Partial<KernelMount> = {}): Ke
 export function answer(described: DescribedNode, question: NodeQuestion): NodeObservation {
   const { files = {}, mounts = [], selinux = 'disabled', labelsRead = true, inside } = described;
   const tree = withParents(files);
+  const answers = new Map(Object.entries(described.printed ?? {}).map(([name, line]) => [name, [line]]));
+  const walkTo = (path: string, list: boolean): Walk => ({ ...walk(tree, path, list), answers });
   const container = {
     mounts: [mounted('/', { fileSystem: 'overlay', device: '0:50' }), ...(inside?.mounts ?? [mounted('/data')])],
     identities: (inside?.processes ?? [ROOT_PROCESS]) as never,
@@ -51,11 +57,13 @@ export function answer(described: DescribedNode, question: NodeQuestion): NodeOb
     mounts: table,
     selinux,
     labelsRead,
-    hostPaths: new Map([...submounts, ...question.hostPaths].map(({ path, list }) => [path, walk(tree, path, list)])),
+    policy: described.policy,
+    runtimeConfines: described.runtimeConfines,
+    hostPaths: new Map([...submounts, ...question.hostPaths].map(({ path, list }) => [path, walkTo(path, list)])),
     volumes: new Map(
       question.volumes
         .filter((asked) => tree.has(`/volumes/${asked.directory}`))
-        .map((asked) => [volumeKey(asked), walk(tree, `/volumes/${asked.directory}/${asked.below}`, asked.list)]),
+        .map((asked) => [volumeKey(asked), walkTo(`/volumes/${asked.directory}/${asked.below}`, asked.list)]),
     ),
     containers: new Map(inside ? question.containers.map(({ id }) => [id, container]) : []),
   };

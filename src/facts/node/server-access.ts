@@ -1,0 +1,18 @@
+import { readFileSync } from 'node:fs';
+import type { NodeFact } from './fact.ts';
+
+/** What an NFS server says that one user may do: root for the debug pod, the container's own under exec. */
+export interface ServerAccess {
+  readonly uid: number;
+  readonly read: boolean;
+  readonly write: boolean;
+}
+
+export const serverAccess: NodeFact<ServerAccess> = {
+  name: 'server_access',
+  script: readFileSync(new URL('./server-access.sh', import.meta.url), 'utf8'),
+  parse([line = '']) {
+    const [, uid, read, write] = /^(\d+) ([yn]) ([yn])$/.exec(line) ?? [];
+    return uid === undefined ? undefined : { uid: Number(uid), read: read === 'y', write: write === 'y' };
+  },
+};
