@@ -8,4 +8,20 @@ export interface Location {
   readonly file: string;
   readonly line: number;
   readonly column: number;
+  /** Set where `file` is what the text was rendered from: `line` then counts in the rendered object, and this in the whole output. */
+  readonly outputLine?: number;
+}
+
+/** A known field that is misspelt or out of place. */
+export interface Slip {
+  /** From the root of the object. */
+  readonly path: readonly (string | number)[];
+  readonly name: string;
+  readonly advice: string;
+}
+
+/** Which object of a file is meant: its document, and its index in each List on the way. Editing does not move it. */
+export interface Address {
+  readonly document: number;
+  readonly items: readonly number[];
 }

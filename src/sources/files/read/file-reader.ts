@@ -1,20 +1,27 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import type { FieldPath, Location } from '../../../declared/field.ts';
+import type { Address, FieldPath, Location } from '../../../declared/field.ts';
 import type { ParsedDocument, Span } from './document.ts';
+import { helmSource, isHelmTemplate, withinHelmProse, withoutManifestHeading } from './helm.ts';
 import type { InputFile } from './inputs.ts';
 import { isObject, type JsonObject, type JsonValue } from './json-value.ts';
+import { builtInKind } from './kinds.ts';
 import { MAX_OBJECTS_IN_FILE, MAX_REFUSALS_IN_FILE } from './limits.ts';
 import type { Manifest, Refusal } from './manifest.ts';
 import { prepareObject } from './objects.ts';
+import { isFragment, isMeantAsObject, looksLikeManifest } from './recognize.ts';
 import { mentionsSecret } from './secrets.ts';
 import { SourceFile } from './source-file.ts';
 import { documentsOf } from './stream.ts';
+import { isAboutTemplate } from '../yaml/causes.ts';
 
 /** Where a value is: in which text that can be parsed alone, and by which path in it. */
 interface Place {
   readonly span: Span;
   readonly format: ParsedDocument['format'];
   readonly path: FieldPath;
+  readonly address: Address;
+  /** The file that the text was rendered from, and where its rendering starts. */
+  readonly rendered?: { readonly file: string; readonly end: number };
 }
 
 /** Turns one file into its objects and its refusals. */
@@ -23,33 +30,42 @@ export class FileReader {
   readonly refusals: Refusal[] = [];
   /** An empty List counts: it says that there is nothing. */
   hasObjects = false;
+  /** For a file in a directory that is not whole as it stands. */
+  passedOver: 'template' | 'patch' | undefined;
   readonly #source: SourceFile;
-  readonly #discovered: boolean;
+  readonly #how: InputFile['how'];
+  #isManifest: boolean | undefined;
 
-  constructor({ file, bytes, discovered }: InputFile) {
-    this.#source = new SourceFile(file, legacyHookDecode(bytes).replace(/\r\n?/g, '\n'));
-    this.#discovered = discovered;
+  constructor({ file, how }: InputFile, bytes: Buffer) {
+    this.#source = new SourceFile(file, withoutManifestHeading(legacyHookDecode(bytes).replace(/\r\n?/g, '\n')));
+    this.#how = how;
   }
 
   read(): this {
     const source = this.#source;
-    if (source.text.includes('\0')) {
-      const message = 'the file is binary, or in an encoding other than UTF-8 and UTF-16 with a byte order mark';
-      this.refusals.push({ ...source.locationAt(source.text.indexOf('\0')), message });
+    const { text } = source;
+    // Most of a repository's YAML and JSON is something else, and need not even parse.
+    if (this.#how === 'found' && !/kind|apiVersion/i.test(text.replaceAll('\0', ''))) return this;
+    if (text.includes('\0')) {
+      this.#refuseText(
+        text.indexOf('\0'),
+        'the file is binary, or in an encoding other than UTF-8 and UTF-16 with a byte order mark',
+      );
       return this;
     }
+    const { start, end } = withinHelmProse(text);
     let count = 0;
-    for (const document of documentsOf(source.text)) {
+    for (const document of documentsOf(text.slice(0, end), start)) {
       if (this.#isFull() || ++count > MAX_OBJECTS_IN_FILE) {
-        source.hide({ start: document.start, end: source.text.length });
+        source.hide({ start: document.start, end: text.length });
         if (!this.#isFull()) this.#refuse(source.locationAt(document.start), 'the file has too many documents');
         break;
       }
       if ('fault' in document) {
         source.hide(document);
-        this.#refuse(source.locationAt(document.fault.offset), document.fault.message);
+        this.#refuseText(document.fault.offset, document.fault.message, this.#renderedFrom(document));
       } else {
-        this.#document(document);
+        this.#document(document, count - 1);
       }
     }
     if (this.#isFull()) {
@@ -58,15 +74,39 @@ export class FileReader {
     return this;
   }
 
-  #document({ value, format, start, end, items }: ParsedDocument): void {
+  #refuseText(offset: number, message: string, rendered?: Place['rendered']): void {
+    if (this.#how === 'found') {
+      if (!(this.#isManifest ??= looksLikeManifest(this.#source.text.replaceAll('\0', '')))) return;
+      // A chart's template without its chart will never be rendered.
+      if (isAboutTemplate(message) && !isHelmTemplate(this.#source.text)) return void (this.passedOver = 'template');
+    }
+    this.#refuse(this.#shown(this.#source.locationAt(offset), rendered), message);
+  }
+
+  #renderedFrom(span: Span): Place['rendered'] {
+    if (this.#how === 'built') return { file: this.#source.name, end: span.start };
+    return this.#how === 'piped' ? helmSource(this.#source.text, span) : undefined;
+  }
+
+  #shown(location: Location, rendered: Place['rendered']): Location {
+    if (!rendered) return location;
+    const line = Math.max(1, location.line - this.#source.locationAt(rendered.end).line + 1);
+    return { ...location, file: rendered.file, line, outputLine: location.line };
+  }
+
+  #document({ value, format, start, end, items }: ParsedDocument, index: number): void {
     const span = { start, end };
     for (const part of items ?? [span]) {
       if (mentionsSecret(this.#source.text.slice(part.start, part.end))) this.#source.hide(part);
     }
     if (value === null) return;
-    if (this.#discovered && !isMeantAsObject(value)) return this.#source.hide(span);
+    if (this.#how === 'found' && !isMeantAsObject(value)) return this.#source.hide(span);
     this.hasObjects = true;
-    this.#value(value, { span, format, path: [] }, items);
+    this.#value(
+      value,
+      { span, format, path: [], address: { document: index, items: [] }, rendered: this.#renderedFrom(span) },
+      items,
+    );
     if (this.#isFull()) this.#source.hide(span);
   }
 
@@ -75,7 +115,15 @@ export class FileReader {
     const { apiVersion, kind, items } = value;
     if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !apiVersion || !kind) {
       const missing = ['apiVersion', 'kind'].filter((key) => typeof value[key] !== 'string' || !value[key]);
-      return this.#refuseAt(place, [], `this is no Kubernetes object: it has no ${missing.join(' and no ')}`);
+      const miscased = Object.keys(value).filter((key) =>
+        missing.some((name) => name !== key && name.toLowerCase() === key.toLowerCase()),
+      );
+      const hint = miscased.length > 0 ? `; mind the case of ${miscased.join(' and ')}` : '';
+      return this.#refuseAt(
+        place,
+        miscased.slice(0, 1),
+        `this is no Kubernetes object: it has no ${missing.join(' and no ')}${hint}`,
+      );
     }
     if (Array.isArray(items)) this.#list(items, { apiVersion, kind: kind.replace(/List$/, '') }, place, itemSpans);
     else if (items !== undefined && items !== null) this.#refuseAt(place, ['items'], 'items must be a list');
@@ -88,35 +136,50 @@ export class FileReader {
       if (this.#isFull()) return;
       const span = spans?.[index];
       const place = span
-        ? { span, format: list.format, path: list.format === 'yaml' ? [0] : [] }
+        ? { ...list, span, path: list.format === 'yaml' ? [0] : [] }
         : { ...list, path: [...list.path, 'items', index] };
+      const address = { ...list.address, items: [...list.address.items, index] };
       // The API server leaves the type out of the items of a PodList and its like.
-      this.#value(isObject(item) && !item.kind && !item.apiVersion ? { ...item, ...itemType } : item, place);
+      this.#value(isObject(item) && !item.kind && !item.apiVersion ? { ...item, ...itemType } : item, {
+        ...place,
+        address,
+      });
     }
   }
 
   #object(object: JsonObject, apiVersion: string, kind: string, place: Place): void {
     const source = this.#source;
-    const { templates, faults, holdsSecret } = prepareObject(object, apiVersion, kind);
+    const { faults, holdsSecret, ...prepared } = prepareObject(object, apiVersion, kind, this.#how === 'found');
     if (holdsSecret) source.hide(place.span);
     for (const { path, message } of faults) this.#refuseAt(place, path, message);
     if (faults.length > 0) return;
+    const isPatch =
+      this.#how === 'found' &&
+      prepared.slips.length === 0 &&
+      builtInKind(apiVersion, kind) &&
+      isFragment(object, prepared.templates);
+    if (isPatch) return void (this.passedOver = 'patch');
     const { manifests, refusals } = this;
     manifests.push({
       object,
-      templates,
-      file: source.name,
+      ...prepared,
+      file: place.rendered?.file ?? source.name,
+      address: this.#how === 'found' || this.#how === 'named' ? place.address : undefined,
       isAlone: () => manifests.length === 1 && refusals.length === 0,
-      locate: (path) => source.locate(place.span, place.format, [...place.path, ...path]),
-      sourceLine: (location) => source.line(location),
+      locate: (path) => this.#locate(place, path),
+      sourceLine: (location) => source.line(location.outputLine ?? location.line),
     });
   }
 
-  #refuseAt({ span, format, path }: Place, below: FieldPath, message: string): void {
+  #locate({ span, format, path, rendered }: Place, below: FieldPath): Location {
+    return this.#shown(this.#source.locate(span, format, [...path, ...below]), rendered);
+  }
+
+  #refuseAt(place: Place, below: FieldPath, message: string): void {
     if (this.#isFull()) return;
     // What is refused may have been meant as a Secret.
-    this.#source.hide(span);
-    this.#refuse(this.#source.locate(span, format, [...path, ...below]), message);
+    this.#source.hide(place.span);
+    this.#refuse(this.#locate(place, below), message);
   }
 
   #refuse(location: Location, message: string): void {
@@ -126,11 +189,4 @@ export class FileReader {
   #isFull(): boolean {
     return this.refusals.length >= MAX_REFUSALS_IN_FILE;
   }
-}
-
-/** A directory also holds values.yaml, Chart.yaml, package.json and the like. */
-function isMeantAsObject(value: JsonValue): boolean {
-  if (!isObject(value)) return false;
-  const typeFields = ['apiVersion', 'kind'].filter((key) => key in value).length;
-  return typeFields === 2 || (typeFields === 1 && ('metadata' in value || 'items' in value));
 }

@@ -1,5 +1,7 @@
 import type { KubernetesObject, V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
-import type { FieldPath, Location } from '../../../declared/field.ts';
+import type { Address, FieldPath, Location, Slip } from '../../../declared/field.ts';
+import type { Unknown } from '../../../shared/fact.ts';
+import type { Reach } from '../tree/reach.ts';
 
 export interface PodTemplate {
   /** To the object that holds `metadata` and `spec`; empty for a Pod. */
@@ -8,12 +10,21 @@ export interface PodTemplate {
   readonly spec: V1PodSpec;
 }
 
+export interface Unsettled extends Reach {
+  readonly cause: Unknown;
+}
+
 /** One Kubernetes object from a file. */
 export interface Manifest {
   /** Plain JSON as kubectl reads it, without null fields and without the values of Secrets. */
   readonly object: KubernetesObject;
   readonly templates: readonly PodTemplate[];
+  readonly slips: readonly Slip[];
+  readonly unsettled: readonly Unsettled[];
+  /** For piped Helm output, the template; for `-k`, the kustomization. */
   readonly file: string;
+  /** Only where `file` holds the very text that was read. */
+  readonly address?: Address;
   /** Whether its file holds no other object. */
   isAlone(): boolean;
   /** Where the deepest part of `path` that exists is written: an entry at its key, an item at its first character. */

@@ -48,9 +48,9 @@ export class SourceFile {
     return this.locationAt(this.#parsed.positions.find(this.#parsed.value, path));
   }
 
-  line({ file, line }: Location): string | undefined {
+  line(line: number): string | undefined {
     const start = this.#lines()[line - 1];
-    if (file !== this.name || start === undefined) return undefined;
+    if (start === undefined) return undefined;
     const end = (this.#lines()[line] ?? this.text.length + 1) - 1;
     if (end - start > MAX_SHOWN_LINE_LENGTH) return undefined;
     return this.#hidden.some((span) => span.start < end && start < span.end) ? undefined : this.text.slice(start, end);

@@ -5,9 +5,9 @@ import { MAX_DEPTH, MAX_OBJECT_LENGTH, MAX_OBJECTS_IN_FILE, TOO_DEEP, TOO_LARGE 
 import { yamlDocuments } from '../yaml/stream.ts';
 
 /** Like kubectl: JSON objects one after another, and YAML from where the text stops being that, if it stops early. */
-export function* documentsOf(text: string): Generator<Document, void, undefined> {
+export function* documentsOf(text: string, offset = 0): Generator<Document, void, undefined> {
   const spaces = /[ \t\n]*/y;
-  for (let from = 0, count = 0; ; count++) {
+  for (let from = offset, count = 0; ; count++) {
     spaces.lastIndex = from;
     const start = from + (spaces.exec(text)?.[0].length ?? 0);
     if (start === text.length) return;

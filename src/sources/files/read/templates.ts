@@ -36,7 +36,7 @@ export function findTemplates(object: JsonObject): PodTemplate[] {
 /** A copy of the `metadata` and `spec` of `holder`, if they have a pod template's types. */
 export function conformingTemplate({ metadata = null, spec = null }: JsonObject): JsonObject | undefined {
   const copy = structuredClone({ metadata, spec });
-  if (conform(copy, 'V1PodTemplateSpec').length > 0) return undefined;
+  if (conform(copy, 'V1PodTemplateSpec').faults.length > 0) return undefined;
   dropNullFields(copy);
   return copy;
 }

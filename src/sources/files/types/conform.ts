@@ -1,13 +1,26 @@
 import { isObject, setEntry, type JsonObject, type JsonValue } from '../read/json-value.ts';
-import table from './models.json' with { type: 'json' };
+import { isPlaceholder } from '../read/variables.ts';
+import { MODELS, typeOfField } from './models.ts';
 
-/** A type is a scalar's name, a model's name, `[]T` for a list or `{}T` for a map. */
-const MODELS: Readonly<Record<string, Readonly<Record<string, string>>>> = table;
+export type Path = readonly (string | number)[];
 
 export interface TypeFault {
-  readonly path: readonly (string | number)[];
+  readonly path: Path;
   /** Completes "FIELD …". It never holds the value. */
   readonly problem: string;
+}
+
+export interface UnknownField {
+  readonly path: Path;
+  /** From the root to the object that has the field, each with the key that it is under. */
+  readonly holders: readonly { readonly model: string; readonly object: JsonObject; readonly key?: string }[];
+}
+
+export interface Conformity {
+  readonly faults: TypeFault[];
+  readonly unknown: UnknownField[];
+  /** Where a variable stood for a value of another type, and was taken out. */
+  readonly blanks: Path[];
 }
 
 interface ScalarType {
@@ -58,13 +71,15 @@ const SCALARS = new Map<string, ScalarType>([
  * Checks an object as the API server's decoder would, and makes it what its TypeScript type says: a quantity becomes
  * a string, and a null in a list or a map becomes the empty value. Unknown fields stay as they are.
  */
-export function conform(object: JsonObject, model: string): TypeFault[] {
-  const faults: TypeFault[] = [];
+export function conform(object: JsonObject, model: string): Conformity {
+  const found: Conformity = { faults: [], unknown: [], blanks: [] };
   const path: (string | number)[] = [];
+  const holders: UnknownField['holders'][number][] = [];
 
   const refuse = (value: JsonValue, expected: string): JsonValue => {
-    faults.push({ path: [...path], problem: `must be ${expected}${mismatch(value, expected)}` });
-    return value;
+    if (isPlaceholder(value)) found.blanks.push([...path]);
+    else found.faults.push({ path: [...path], problem: `must be ${expected}${mismatch(value, expected)}` });
+    return isPlaceholder(value) ? null : value;
   };
   const child = (step: string | number, value: JsonValue, type: string): JsonValue => {
     path.push(step);
@@ -78,25 +93,33 @@ export function conform(object: JsonObject, model: string): TypeFault[] {
       if (!scalar.fits(value)) return refuse(value, scalar.name);
       return type === 'quantity' && typeof value === 'number' ? String(value) : value;
     }
+    const itemType = type.slice(2);
     if (type.startsWith('[]')) {
       if (!Array.isArray(value)) return refuse(value, 'a list');
-      const itemType = type.slice(2);
-      value.forEach((item, index) => (value[index] = child(index, item, itemType)));
-      return value;
-    }
-    if (!isObject(value)) return refuse(value, 'a mapping');
-    const fields = MODELS[type];
-    for (const key in value) {
-      const entry = value[key] ?? null;
-      const entryType = fields ? entry !== null && Object.hasOwn(fields, key) && fields[key] : type.slice(2);
-      const conformed = entryType ? child(key, entry, entryType) : entry;
-      if (conformed !== entry) setEntry(value, key, conformed);
+      value.forEach((item, index) => (value[index] = child(index, item, itemType) ?? zeroOf(itemType)));
+    } else if (!isObject(value)) {
+      return refuse(value, 'a mapping');
+    } else if (MODELS[type]) {
+      visitFields(value, type);
+    } else {
+      for (const key in value) setEntry(value, key, child(key, value[key] ?? null, itemType) ?? zeroOf(itemType));
     }
     return value;
   };
+  const visitFields = (value: JsonObject, type: string): void => {
+    holders.push({ model: type, object: value, key: path.findLast((step) => typeof step === 'string') });
+    for (const key in value) {
+      const entry = value[key] ?? null;
+      if (entry === null) continue;
+      const entryType = typeOfField(type, key);
+      if (entryType) value[key] = child(key, entry, entryType);
+      else found.unknown.push({ path: [...path, key], holders: [...holders] });
+    }
+    holders.pop();
+  };
 
   visit(object, model);
-  return faults;
+  return found;
 }
 
 function zeroOf(type: string): JsonValue {

@@ -2,10 +2,16 @@ import { SyntaxFault } from '../read/fault.ts';
 
 const TEMPLATE =
   'this is an unrendered template ({{ … }}); render it first, as with `helm template`, and pass the result';
+const PLACEHOLDER = 'this is a placeholder; fill it in first, and pass the result';
+
+export function isAboutTemplate(message: string): boolean {
+  return message === TEMPLATE || message === PLACEHOLDER;
+}
 
 /** Each expression matches the start of a line, up to the thing that does not belong in a manifest. */
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^[^"'#]*?(?=\{[{%])/, TEMPLATE],
+  [/^[^"'#]*?[:-] (?=@\w+@)|^[^"'#]*?: [[{][^"'#]*?(?=\$\{)|^ *- \{[^"'#]*?(?=\$\{)/, PLACEHOLDER],
   [/^ *(?=```)/, 'this is a Markdown code fence; remove it'],
   [/^[ \t]*(?=\/\/|\/\*)/, 'JSON has no comments, and those of YAML start with "#"'],
   [/^[ -]*(?:[\w./-]+:)?(?=\xa0)/, 'this is a no-break space, as text copied from a web page has; use a plain space'],

@@ -143,6 +143,7 @@ class Builder {
 
   #mapping(depth: number): JsonObject {
     const mapping: JsonObject = {};
+    const repeats = depth === 1 ? new Map<string, number>() : undefined;
     while (!this.#closes()) {
       const event = this.#events[this.#next];
       const key = this.#node(depth);
@@ -151,10 +152,14 @@ class Builder {
       if (key === '<<' && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN) {
         this.#merge(mapping, at, depth);
       } else {
+        if (repeats && Object.hasOwn(mapping, keyText(key))) repeats.set(keyText(key), at);
         setEntry(mapping, keyText(key), this.#value(depth));
         this.#options.positions?.set(mapping, keyText(key), this.#options.place(at));
       }
     }
+    // The last of a repeated key counts, so the first object would be lost without a word.
+    if (repeats?.has('kind') && repeats.size > 1)
+      throw new SyntaxFault(Math.min(...repeats.values()), 'a second object starts here, with no "---" before it');
     return mapping;
   }
 

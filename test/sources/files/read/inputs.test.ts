@@ -62,7 +62,9 @@ test('what is no Kubernetes object is passed over in a directory, and refused wh
     'patch.json': '[{"op": "remove"}]',
     'pod.yaml': POD.replace('kind', 'Kind'),
   });
-  expect((await read(['.'])).refusals).toEqual(['pod.yaml: this is no Kubernetes object: it has no kind']);
+  expect((await read(['.'])).refusals).toEqual([
+    'pod.yaml: this is no Kubernetes object: it has no kind; mind the case of Kind',
+  ]);
   expect((await read(['values.yaml'])).refusals).toEqual([expect.stringContaining('no apiVersion and no kind')]);
 });
 
@@ -70,7 +72,7 @@ test('an input that cannot be read leaves the others readable', async () => {
   const { root, read } = folderWith({ 'a.yaml': POD, 'empty/sub/a.yaml': POD, 'links/a.txt': '' });
   symlinkSync('gone', join(root, 'links/b.yaml'));
   expect(
-    await read(['missing.yaml', 'https://me:pw@example.invalid/a.yaml?token=t', 'empty', 'links', 'a.yaml']),
+    await read(['missing.yaml', 'https://me:pw@example.invalid/a.yaml?token=t', 'empty', 'links/b.yaml', 'a.yaml']),
   ).toEqual({
     files: ['a.yaml'],
     refusals: [

@@ -29,7 +29,7 @@ async function everythingFrom(text) {
 }
 
 test('a Secret keeps its keys and none of its values', async () => {
-  expect((await everythingFrom(`${SECRET}stringdata: {c: ${VALUE}}\n`)).objects).toEqual([
+  expect((await everythingFrom(`${SECRET}other: {c: ${VALUE}}\n`)).objects).toEqual([
     { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, type: 'Opaque', data: { a: '', b: '' } },
   ]);
 });
@@ -59,7 +59,8 @@ test.each([
   ['an alias', `${POD}---\n${SECRET}  c: *${VALUE}\n`],
   ['a key', `${POD}---\n${SECRET}  ${VALUE}: {}\n`],
   ['a Secret with no kind', `${POD}---\n${SECRET.replace('kind', 'Kind')}`],
-  ['a document that runs into the next', SECRET + POD],
+  ['a document that runs into the next', `${SECRET}${POD}---\n${POD}`],
+  ['a misspelt field', `${POD}---\n${SECRET}stringdata: {${VALUE}: ${VALUE}}\n`],
 ])('no value comes out through %s', async (_, text) => {
   const everything = await everythingFrom(text);
   expect(everything.objects.length).toBeGreaterThan(0);

@@ -1,0 +1,59 @@
+import { unknown } from '../../../shared/fact.ts';
+import { MOUNT_LISTS } from '../tree/reach.ts';
+import { isObject, type JsonObject, type JsonValue } from './json-value.ts';
+import type { Unsettled } from './manifest.ts';
+
+type Path = readonly (string | number)[];
+
+const VARIABLE = /\$\{[^}]+\}|\{\{.*\}\}|\$[A-Z][A-Z\d_]+/;
+/** Kustomize's variables, placeholders in angle brackets, and what SOPS has encrypted. */
+const PLACEHOLDER = /^(?:\$\([\w.-]+\)|\$\w+|<.+>|ENC\[.*\])$/s;
+const STILL_VARIABLE = unknown('not-in-files', 'a value is still a variable; fill it in, and pipe the result to -f -');
+
+/** Whether a value of the wrong type stands for one that a tool will fill in. */
+export function isPlaceholder(value: JsonValue): boolean {
+  return typeof value === 'string' && (VARIABLE.test(value) || PLACEHOLDER.test(value.trim()));
+}
+
+/** What variables leave open in an object. `blanks` are the fields that were emptied because they held one. */
+export function unsettledBy(object: JsonObject, blanks: readonly Path[], hasPods: boolean): Unsettled[] {
+  const open = (part: Partial<Unsettled>): Unsettled[] => [
+    { content: true, identity: false, mounts: [], cause: STILL_VARIABLE, ...part },
+  ];
+  if (!hasPods) {
+    const keys = [object.data, object.binaryData].flatMap((data) => (isObject(data) ? Object.keys(data) : []));
+    // The values of a ConfigMap or a Secret do not matter here, and nor does a claim's size.
+    const matters = (path: Path): boolean =>
+      path[0] !== 'metadata' && !path.includes('storage') && (path[0] === 'spec' || path.length === 1);
+    return holdsVariable([keys, object.spec ?? null], 'storage') || blanks.some(matters) ? open({}) : [];
+  }
+
+  const mounts: string[] = [];
+  const visit = (value: JsonValue, path: Path): void => {
+    if (typeof value !== 'object' || value === null) return;
+    if (isObject(value) && MOUNT_LISTS.includes(String(path.at(-2)))) {
+      const isBlanked = blanks.some((blank) => path.every((step, depth) => String(blank[depth]) === step));
+      const name = value.name ?? (isObject(value.metadata) ? value.metadata.name : undefined);
+      if (isBlanked || holdsVariable(value, 'subPathExpr')) mounts.push(typeof name === 'string' ? name : '');
+    } else {
+      for (const [key, child] of Object.entries(value)) if (key !== 'env') visit(child, [...path, key]);
+    }
+  };
+  visit(object.spec ?? object.template ?? null, [object.spec ? 'spec' : 'template']);
+  const isWhole = (path: Path): boolean =>
+    [...MOUNT_LISTS, 'containers', 'initContainers'].includes(
+      String(path.findLast((step) => typeof step === 'string')),
+    );
+  // A name that is a variable may turn out to be that of any volume.
+  const all = blanks.some(isWhole) || mounts.some((name) => VARIABLE.test(name));
+  const identity = blanks.some((path) => path.includes('securityContext'));
+  return all || identity || mounts.length > 0 ? open({ identity, mounts: all ? 'all' : mounts }) : [];
+}
+
+/** Some drivers fill in `${…}` in their own attributes. */
+function holdsVariable(value: JsonValue, except: string): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' && VARIABLE.test(value);
+  return Object.entries(value).some(
+    ([key, child]) => key !== except && key !== 'volumeAttributes' && holdsVariable(child, except),
+  );
+}
