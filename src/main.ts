@@ -6,12 +6,12 @@ import { Cleanup } from './shared/cleanup.ts';
 import { UserError } from './shared/errors.ts';
 
 /** How long a server may take to delete the debug pods once we have been told to stop. */
-const LONGEST_CLEANUP_MS = 8000;
+const LONGEST_CLEANUP_MS = 9000;
 
 const cleanup = new Cleanup();
 let leaving = false;
 
-/** Nothing more is said once the program is on its way out: it would only be about the interruption. */
+/** On the way out, a report or an error would only be about the interruption. */
 function untilLeaving(stream: NodeJS.WriteStream): Io['stdout'] {
   return { isTTY: stream.isTTY, columns: stream.columns, write: (text) => leaving || stream.write(text) };
 }
@@ -21,6 +21,8 @@ const io: Io = {
   stdin: { [Symbol.asyncIterator]: () => process.stdin[Symbol.asyncIterator]() },
   stdout: untilLeaving(process.stdout),
   stderr: untilLeaving(process.stderr),
+  // A debug pod that could not be deleted must still be named.
+  notices: process.stderr,
   env: process.env,
 };
 
@@ -38,8 +40,8 @@ function crash(error: unknown): void {
   leave(EXIT.couldNotRun);
 }
 
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
-  process.on(signal, () => leave(128 + constants.signals[signal]));
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const)
+  process.on(signal, () => leave(128 + (constants.signals[signal] ?? 0)));
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code === 'EPIPE' || error.code === 'EIO') leave(128 + (constants.signals.SIGPIPE ?? 13));

@@ -15,7 +15,7 @@ export interface Command {
 }
 
 export const DEFAULTS = { image: 'docker.io/library/busybox:1.37', probeTimeout: '60s', maxNodes: '20' } as const;
-export const REPORT_FORMATS = ['table', 'wide', 'json', 'yaml', 'sarif'] as const;
+export const REPORT_FORMATS = ['table', 'wide', 'json', 'yaml', 'sarif', 'junit', 'github'] as const;
 export const RULE_FORMATS = ['table', 'json', 'yaml'] as const;
 export const FAIL_LEVELS = [...SEVERITIES, 'never'] as const;
 
@@ -25,20 +25,27 @@ const SWITCH = { type: 'boolean' } as const;
 
 const SELECTOR: Flags = { selector: { ...TEXT, alias: 'l', describe: 'Only pods with these labels' } };
 const CONTAINER: Flags = { container: { ...TEXT, alias: 'c', describe: 'Only this container' } };
-const IGNORE: Flags = { ignore: { ...LIST, describe: 'Silence a rule: RULE[:CONTAINER[:PATH]]' } };
+const RULE_CHOICE: Flags = {
+  ignore: { ...LIST, describe: 'Silence a rule: RULE[:CONTAINER[:PATH]], with * for any text' },
+  enable: { ...LIST, describe: 'Also run this opt-in rule, such as host-exposure' },
+  config: { ...TEXT, describe: 'Settings (default with files: .kubectl-mounts.yaml)' },
+};
 
 const REPORT: Flags = {
   output: { ...TEXT, alias: 'o', choices: REPORT_FORMATS, describe: 'The format' },
   severity: { ...TEXT, choices: SEVERITIES, describe: 'Show findings from this severity up (default: info)' },
   'fail-on': { ...TEXT, choices: FAIL_LEVELS, describe: 'Exit with 1 from this severity up (default: error)' },
   strict: { ...SWITCH, describe: 'Exit with 3 if anything is unchecked' },
-  ...IGNORE,
+  baseline: { ...TEXT, describe: 'Fail only on findings that this saved JSON report lacks' },
+  ...RULE_CHOICE,
 };
 
 const SOURCES: Command['flags'] = {
   'Files and versions:': {
     filename: { ...LIST, alias: 'f', describe: 'Read a file, a directory or - instead of a cluster' },
     recursive: { ...SWITCH, alias: 'R', describe: 'Also read the directories in a directory' },
+    kustomize: { ...LIST, alias: 'k', describe: 'Read what kubectl kustomize builds from this directory' },
+    exclude: { ...LIST, describe: 'Pass over the files and directories that match this glob' },
     live: { ...SWITCH, describe: 'With -f: take references, nodes and admission from the cluster' },
     'kube-version': { ...TEXT, describe: 'Assume this kubelet, such as 1.30' },
     'feature-gates': { ...LIST, describe: 'Assume these gates: A=true,B=false' },
@@ -89,10 +96,11 @@ const commands = {
     },
   },
   fix: {
-    summary: 'Print a patch that mends the findings; nothing is applied',
+    summary: 'Print a patch that mends the findings, or edit a manifest',
     usage: 'fix TARGET [--rule RULE] [-c CONTAINER]',
     examples: [
       ['fix deploy/web > patch.yaml', 'Save a patch for kubectl patch --patch-file'],
+      ['fix -f app.yaml --diff', 'See what --write would change in a manifest'],
       ['fix -f app.yaml --rule decimal-mode', "Mend one rule's findings in a manifest"],
     ],
     flags: {
@@ -100,7 +108,9 @@ const commands = {
         rule: { ...LIST, describe: 'Only the findings of this rule, even those of severity info' },
         ...CONTAINER,
         ...SELECTOR,
-        ...IGNORE,
+        ...RULE_CHOICE,
+        write: { ...SWITCH, describe: 'With -f: edit the manifests themselves' },
+        diff: { ...SWITCH, describe: 'With -f: show what --write changes' },
         'copy-image': { ...TEXT, describe: `The image that copies files to an emptyDir (default: ${DEFAULTS.image})` },
       },
       ...SOURCES,

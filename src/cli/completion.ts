@@ -13,7 +13,7 @@ import { unique } from '../shared/collections.ts';
 import { printable } from '../shared/text.ts';
 import { selectTargets } from '../sources/cluster/select-targets.ts';
 import { COMMAND_NAMES, flagsOf, isCommandName } from './commands.ts';
-import { Options } from './request.ts';
+import { Options } from './options.ts';
 import { Session } from './session.ts';
 import { kindNamed, parseTargets } from './targets.ts';
 import type { Io } from './terminal.ts';
@@ -22,7 +22,18 @@ import { tokenize, valuesOf } from './tokens.ts';
 /** The last line of the answer tells the shell whether to offer file names too. */
 const OFFER_FILES = ':0';
 const NO_FILES = ':4';
-const FILE_FLAGS = ['filename', 'kubeconfig', 'client-certificate', 'client-key', 'certificate-authority', 'cache-dir'];
+const FILE_FLAGS = [
+  'filename',
+  'kustomize',
+  'exclude',
+  'config',
+  'baseline',
+  'kubeconfig',
+  'client-certificate',
+  'client-key',
+  'certificate-authority',
+  'cache-dir',
+];
 const PATIENCE = '3s';
 
 /** Answers kubectl's completion: `args` are the words so far, the last being the one under the cursor. */
@@ -38,7 +49,7 @@ export async function complete(args: readonly string[], io: Io, cleanup: Cleanup
   const flag = attaching || awaitsValue ? last?.name : undefined;
   const prefix = attaching ? (last?.value ?? '') : current;
 
-  const silent = { ...io, stderr: { write: () => true } };
+  const silent = { ...io, notices: undefined, stderr: { write: () => true } };
   const session = new Session(silent, new Options({ ...values, 'request-timeout': PATIENCE }, io.env), cleanup);
   // A completion that fails has nothing to offer, and nowhere to say why.
   const candidates = await candidatesFor({ words, flag, prefix, session }).catch(() => []);
@@ -61,8 +72,9 @@ async function candidatesFor({ words: [first, ...words], flag, prefix, session }
   const command = isCommandName(first) ? first : undefined;
   const flags = flagsOf(command);
   const ruleIds = RULES.map(({ id }) => id);
-  const fromFiles = session.options.list('filename').length > 0 && !session.options.has('live');
+  const fromFiles = session.options.readsFiles && !session.options.has('live');
   if (flag === 'rule' || flag === 'ignore') return ruleIds;
+  if (flag === 'enable') return RULES.filter(({ optIn }) => optIn).map(({ id }) => id);
   if (flag === 'feature-gates') return GATE_NAMES.flatMap((name) => [`${name}=true`, `${name}=false`]);
   if (flag === 'namespace' || flag === 'probe-namespace') return fromFiles ? [] : namespaces(await session.connect());
   if (flag === 'container') return fromFiles ? [] : containers(await session.connect(), words);

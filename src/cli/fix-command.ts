@@ -1,4 +1,5 @@
 import { hasPatch, planFix } from '../fix/plan.ts';
+import type { Pod } from '../model/pod/pod.ts';
 import { renderFix } from '../report/render/patch.ts';
 import { shortWorkload } from '../report/render/view.ts';
 import type { Request } from '../engine/request.ts';
@@ -34,6 +35,24 @@ export async function fixCommand(request: Request, session: Session): Promise<nu
   const plans = await outcome.settle(() =>
     [...byWorkload.values()].map((own) => ({ pod: own[0].pod, plan: planFix(own, { copyImage }) })),
   );
+  const width = widthOf(io.stderr);
+  const unchecked = renderUnchecked(
+    report,
+    { ...session.view, width, colour: false },
+    options.has('write') || options.has('diff'),
+  );
+  if (options.has('write') || options.has('diff')) {
+    const { editFiles } = await import('./write-command.ts');
+    const labelOf = ({ workload, subject }: Pod): string =>
+      `${shortWorkload(workload.label)} in ${subject.origin?.file}`;
+    editFiles(
+      plans.map(({ pod, plan }) => ({ label: labelOf(pod), plan })),
+      session,
+    );
+    if (unchecked) io.stderr.write(`${unchecked}\n`);
+    return EXIT.ok;
+  }
+
   const patched = plans.filter(({ plan }) => hasPatch(plan));
   if (patched.length > 1) {
     const names = patched.map(({ pod }) => `${shortWorkload(pod.workload.label)} -n ${pod.shape.namespace}`);
@@ -41,16 +60,14 @@ export async function fixCommand(request: Request, session: Session): Promise<nu
       new Set(names).size > 1
         ? `name one of ${listOf(unique(names), 8)}`
         : `${names[0]} is defined more than once, so give one file`;
-    throw new UserError(`a patch is for one workload; ${advice}`);
+    throw new UserError(`a patch is for one workload; ${advice}${request.files ? ', or use --diff or --write' : ''}`);
   }
 
-  const width = widthOf(io.stderr);
   for (const plan of plans.length > 0 ? plans.map((each) => each.plan) : [planFix([], { copyImage })]) {
     const { stdout, stderr } = renderFix(plan, { kubectlFlags: session.clusterFlags, width });
     session.print(stdout);
     io.stderr.write(stderr);
   }
-  const unchecked = renderUnchecked(report, { ...session.view, width, colour: false }, false);
   if (unchecked) io.stderr.write(`${unchecked}\n`);
   return EXIT.ok;
 }

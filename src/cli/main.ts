@@ -1,10 +1,12 @@
 import { Cleanup } from '../shared/cleanup.ts';
 import { messageOf, UserError } from '../shared/errors.ts';
 import { BINARY_NAME, VERSION } from '../shared/plugin.ts';
+import { loadConfig } from './config.ts';
 import { EXIT } from './exit-codes.ts';
+import { Options } from './options.ts';
 import { parseArguments } from './parse.ts';
 import { printProbeCommand, reportCommand } from './report-command.ts';
-import { Options, requestFor } from './request.ts';
+import { requestFor } from './request.ts';
 import { rulesCommand } from './rules-command.ts';
 import { Session } from './session.ts';
 import { StatusLine, widthOf, type Io } from './terminal.ts';
@@ -24,7 +26,7 @@ export async function main(args: readonly string[], io: Io, cleanup = new Cleanu
 
 export function reportFailure(error: unknown, io: Io): void {
   const isOurFault = !(error instanceof UserError);
-  const status = new StatusLine(io);
+  const status = new StatusLine({ ...io, notices: undefined });
   status.notice(
     `error: ${messageOf(error)}${isOurFault ? ` (a bug in ${BINARY_NAME} ${VERSION}; KUBECTL_MOUNTS_DEBUG=1 shows where)` : ''}`,
   );
@@ -44,7 +46,7 @@ async function dispatch(args: readonly string[], io: Io, cleanup: Cleanup): Prom
     return EXIT.ok;
   }
   const { action, words, values } = invocation;
-  const session = new Session(io, new Options(values, io.env), cleanup);
+  const session = new Session(io, new Options(values, io.env, await loadConfig(values)), cleanup);
   try {
     if (action === 'rules') return await rulesCommand(words, session);
     const request = requestFor(action, words, session.options, session.status);

@@ -1,57 +1,23 @@
 import { cleanPath } from '../linux/paths.ts';
 import type { Scope } from '../declared/selection.ts';
 import { parseSelector } from '../declared/selector.ts';
-import { parseIgnores } from '../report/ignore.ts';
+import { globTest, parseIgnores } from '../report/ignore.ts';
 import { findRule, RULES } from '../rules/all.ts';
 import type { Rule } from '../rules/rule.ts';
 import { PROBE_MODES, type ProbeOptions, type Request } from '../engine/request.ts';
 import { parseDuration } from '../shared/duration.ts';
 import { UserError } from '../shared/errors.ts';
-import { BINARY_NAME, COMMAND } from '../shared/plugin.ts';
+import { COMMAND } from '../shared/plugin.ts';
 import type { Status } from '../shared/status.ts';
-import { nearMisses } from '../shared/text.ts';
+import { nearMisses, shellQuote } from '../shared/text.ts';
 import { parseAssumptions } from './assumptions.ts';
-import { DEFAULTS } from './commands.ts';
+import { DEFAULTS, seeHelp } from './commands.ts';
+import { fileOptionsOf } from './file-options.ts';
+import type { Options } from './options.ts';
 import { choose } from './parse.ts';
-import { namesTarget, parseNamespace, parseTargets } from './targets.ts';
-import type { FlagValues } from './tokens.ts';
+import { kindNamed, namesTarget, parseNamespace, parseTargets } from './targets.ts';
 
 const LONGEST_PROBE_MS = 3_600_000;
-
-/** The values of a command's flags. */
-export class Options {
-  readonly values: FlagValues;
-  readonly #env: NodeJS.ProcessEnv;
-
-  constructor(values: FlagValues, env: NodeJS.ProcessEnv) {
-    this.values = values;
-    this.#env = env;
-  }
-
-  /** An empty value counts as none, as in kubectl. */
-  text(name: string): string | undefined {
-    const value = this.values[name];
-    return typeof value === 'string' && value !== '' ? value : undefined;
-  }
-
-  list(name: string): readonly string[] {
-    const value = this.values[name];
-    return typeof value === 'object' ? value : [];
-  }
-
-  has(name: string): boolean {
-    return this.values[name] === true;
-  }
-
-  /** A flag that can also be set in the environment, with the name to blame for a bad value. */
-  setting(name: string): { value: string | undefined; source: string } {
-    const variable = `${BINARY_NAME}-${name}`.toUpperCase().replaceAll('-', '_');
-    const value = this.text(name);
-    return value === undefined
-      ? { value: this.#env[variable] || undefined, source: variable }
-      : { value, source: `--${name}` };
-  }
-}
 
 export function requireRule(id: string): Rule {
   const rule = findRule(id);
@@ -69,15 +35,9 @@ export function requestFor(
   options: Options,
   status: Status,
 ): Request {
-  const inputs = options.list('filename');
   // An unset shell variable must not widen a command to other pods than were meant.
   if (words.includes('')) throw new UserError(`${command} was given an empty name`);
-  if (inputs.includes('')) throw new UserError('-f was given an empty name');
-  for (const flag of ['live', 'recursive']) {
-    if (options.has(flag) && inputs.length === 0) throw new UserError(`--${flag} goes with -f`);
-  }
-  const files =
-    inputs.length > 0 ? { inputs, recursive: options.has('recursive'), live: options.has('live') } : undefined;
+  const files = fileOptionsOf(options);
   const probeFlag = options.text('probe');
   if (files && (probeFlag === 'exec' || (probeFlag === 'always' && !files.live))) {
     throw new UserError(
@@ -89,19 +49,26 @@ export function requestFor(
   const path = options.values.path;
   if (typeof path === 'string' && !path.startsWith('/'))
     throw new UserError(`--path takes an absolute path in the container, not "${path}"`);
-  const ignores = options.list('ignore').flatMap(parseIgnores);
-  for (const { rule } of ignores) requireRule(rule);
+  const { config } = options;
+  const ignores = [...options.list('ignore'), ...(config?.ignore ?? [])].flatMap(parseIgnores);
+  for (const { rule } of ignores) if (!RULES.some(({ id }) => globTest(rule)(id))) requireRule(rule);
+  const enabled = [...options.list('enable'), ...(config?.enable ?? [])]
+    .flatMap((list) => list.split(','))
+    .map(requireRule);
+  // Real nodes know their own version.
+  const version = options.text('kube-version') ?? (files && !files.live ? config?.kubeVersion : undefined);
 
   return {
     scope: scopeOf(command, words, options, files !== undefined),
     files,
-    assumptions: parseAssumptions(options.text('kube-version'), options.list('feature-gates'), status),
+    assumptions: parseAssumptions(version, options.list('feature-gates'), status),
     probe: probeOptionsOf(options),
     report: {
       detailed: command !== 'audit',
       container: options.text('container'),
       tracedPath: typeof path === 'string' ? cleanPath(path) : undefined,
       ignores,
+      enabled,
     },
   };
 }
@@ -125,7 +92,11 @@ function scopeOf(
           allNamespaces,
           audit: true,
         };
-      throw new UserError(`audit takes a namespace; for one workload, run ${COMMAND} explain ${words.join(' ')}`);
+      const isWorkload = parseTargets(words).every(({ kind }) => kindNamed(kind ?? ''));
+      const hint = isWorkload
+        ? `for one workload, run ${COMMAND} explain ${words.map(shellQuote).join(' ')}`
+        : seeHelp('audit');
+      throw new UserError(`audit takes a namespace; ${hint}`);
     }
     const positional = parseNamespace(words, undefined);
     if (allNamespaces && positional !== undefined)

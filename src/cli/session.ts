@@ -5,12 +5,21 @@ import type { View } from '../report/render/view.ts';
 import type { Services } from '../engine/request.ts';
 import type { Cleanup } from '../shared/cleanup.ts';
 import { plural } from '../shared/text.ts';
-import type { Options } from './request.ts';
+import type { Options } from './options.ts';
 import { StatusLine, takesColour, widthOf, type Io } from './terminal.ts';
 
 /** These say which cluster is meant. Credentials are never repeated. */
 const CLUSTER_FLAGS = ['kubeconfig', 'context', 'cluster', 'user', 'as'];
-const MODEL_FLAGS = ['kube-version', 'feature-gates', 'probe', 'probe-namespace', 'probe-image'];
+const MODEL_FLAGS = [
+  'exclude',
+  'config',
+  'enable',
+  'kube-version',
+  'feature-gates',
+  'probe',
+  'probe-namespace',
+  'probe-image',
+];
 
 /** One command's streams, options and connection. */
 export class Session implements Services {
@@ -29,6 +38,15 @@ export class Session implements Services {
 
   get stdin(): AsyncIterable<Uint8Array> {
     return this.io.stdin;
+  }
+
+  get env(): NodeJS.ProcessEnv {
+    return this.io.env;
+  }
+
+  /** Where the run has been, if it has connected. */
+  get cluster(): Pick<ApiClient, 'context' | 'namespace'> | undefined {
+    return this.#client;
   }
 
   async connect(): Promise<ApiClient> {
@@ -51,11 +69,13 @@ export class Session implements Services {
       wide: options.text('output') === 'wide',
       sourceFlags: [
         ...inputs.flatMap((input) => ['-f', input]),
+        ...options.list('kustomize').flatMap((directory) => ['-k', directory]),
         ...switches,
         ...this.#repeat(MODEL_FLAGS),
         ...this.clusterFlags,
       ],
-      fromFiles: inputs.length > 0,
+      fromFiles: options.readsFiles,
+      allNamespaces: options.has('all-namespaces') && !options.readsFiles,
     };
   }
 
@@ -65,8 +85,11 @@ export class Session implements Services {
   }
 
   reportRefusals(refusals: readonly Refusal[]): void {
-    for (const { file, line, column, message } of refusals) {
-      this.status.notice(`error: ${[file, line, column].filter((part) => part !== undefined).join(':')}: ${message}`);
+    for (const { file, line, column, outputLine, message } of refusals) {
+      const rendered = outputLine === undefined ? '' : ' (as rendered)';
+      this.status.notice(
+        `error: ${[file, line, column].filter((part) => part !== undefined).join(':')}${rendered}: ${message}`,
+      );
     }
   }
 

@@ -13,6 +13,8 @@ export interface Io {
   readonly stdin: AsyncIterable<Uint8Array>;
   readonly stdout: Output;
   readonly stderr: Output;
+  /** In place of stderr, where that falls silent once a signal has come. */
+  readonly notices?: Output;
   readonly env: NodeJS.ProcessEnv;
 }
 
@@ -31,12 +33,14 @@ export function takesColour({ isTTY }: Output, env: NodeJS.ProcessEnv): boolean 
 
 export class StatusLine implements Status {
   readonly #output: Output;
+  readonly #notices: Output;
   readonly #animated: boolean;
   #text = '';
   #shown = false;
   #quiet: NodeJS.Timeout | undefined;
 
-  constructor({ stderr, env }: Io) {
+  constructor({ stderr, notices = stderr, env }: Io) {
+    this.#notices = notices;
     this.#output = stderr;
     this.#animated = stderr.isTTY === true && env.TERM !== 'dumb';
     this.#quiet = setTimeout(() => {
@@ -48,7 +52,7 @@ export class StatusLine implements Status {
   notice(text: string): void {
     this.progress('');
     // A log or a pipe gets one line for each message.
-    this.#output.write(`${this.#output.isTTY ? paragraph('', text, widthOf(this.#output), 0) : printable(text)}\n`);
+    this.#notices.write(`${this.#output.isTTY ? paragraph('', text, widthOf(this.#output), 0) : printable(text)}\n`);
   }
 
   /** The empty text clears the line. */

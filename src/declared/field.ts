@@ -4,6 +4,9 @@ export type FieldStep = string | number | Readonly<Record<string, string>>;
 /** The way to a field, such as `['containers', { name: 'app' }, 'volumeMounts', { mountPath: '/data' }]`. */
 export type FieldPath = readonly FieldStep[];
 
+/** As a first step, it starts a path at the whole object and not at its pod spec. */
+export const FROM_OBJECT: FieldStep = {};
+
 export interface Location {
   readonly file: string;
   readonly line: number;

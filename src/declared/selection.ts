@@ -22,6 +22,8 @@ export interface Scope {
 
 export interface Selection {
   readonly subjects: readonly Subject[];
+  /** How many objects may hold pods that cannot be told from them. */
+  readonly unexamined?: number;
   /** What could not be searched. */
   readonly gaps: readonly { readonly what: string; readonly cause: Unknown }[];
 }

@@ -1,6 +1,6 @@
 import type { Unknown } from '../shared/fact.ts';
 import type { ClaimInfo } from './claim.ts';
-import type { FieldPath, Location } from './field.ts';
+import type { Address, FieldPath, Location, Slip } from './field.ts';
 import type { Owner } from './metadata.ts';
 import type { PresetEffect } from './presets/effect.ts';
 import type { ProgramUse } from './programs/recognise.ts';
@@ -56,6 +56,11 @@ export interface Origin {
   readonly file: string;
   /** Whether the file holds no other object. */
   readonly alone: boolean;
+  /** Only where `file` holds the very text that was read. */
+  readonly address?: Address;
+  readonly slips: readonly Slip[];
+  /** What a patch or a variable leaves open: the names of volumes and the paths of mounts. */
+  readonly unsettled: readonly { readonly mounts: readonly string[] | 'all'; readonly cause: Unknown }[];
   /** `field` starts at the pod spec. */
   locate(field: FieldPath): Location;
   sourceLine(location: Location): string | undefined;

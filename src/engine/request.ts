@@ -4,6 +4,7 @@ import type { ReportOptions } from '../report/builder.ts';
 import type { ApiClient } from '../kube/client.ts';
 import type { Cleanup } from '../shared/cleanup.ts';
 import type { Status } from '../shared/status.ts';
+import type { Exclusion } from '../sources/files/tree/exclude.ts';
 
 export const PROBE_MODES = ['auto', 'always', 'exec', 'never'] as const;
 export type ProbeMode = (typeof PROBE_MODES)[number];
@@ -18,6 +19,9 @@ export interface ProbeOptions {
 
 export interface FileOptions {
   readonly inputs: readonly string[];
+  /** The arguments of `-k`. */
+  readonly overlays: readonly string[];
+  readonly exclude: readonly Exclusion[];
   readonly recursive: boolean;
   readonly live: boolean;
 }
@@ -36,6 +40,7 @@ export interface Services {
   /** Not called when only files are read. */
   connect(): Promise<ApiClient>;
   readonly stdin: AsyncIterable<Uint8Array>;
+  readonly env: NodeJS.ProcessEnv;
   readonly status: Status;
   readonly cleanup: Cleanup;
 }

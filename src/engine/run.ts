@@ -86,7 +86,7 @@ async function prepare(
   }
   const watch = new Watch(whyProbeIsOff(request));
   const world: World = { facts, assumptions: request.assumptions, named: !request.scope.audit, lookout: watch };
-  const builder = new ReportBuilder(request.report, source.gaps);
+  const builder = new ReportBuilder(request.report, source);
   const look = (pod: Pod): unknown => builder.assess(pod);
   const { factSource } = source;
   return { observer: { request, source, factSource, status: services.status, world, watch, look }, builder };

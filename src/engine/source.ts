@@ -6,6 +6,7 @@ import { namespacePods } from '../facts/api/pods.ts';
 import type { Facts, FactSource } from '../facts/store.ts';
 import { groupBy, unique } from '../shared/collections.ts';
 import { known } from '../shared/fact.ts';
+import { COMMAND } from '../shared/plugin.ts';
 import { fetchPresets } from '../sources/cluster/admission.ts';
 import { clusterFacts } from '../sources/cluster/facts.ts';
 import { preflight } from '../sources/cluster/preflight.ts';
@@ -14,6 +15,7 @@ import { selectTargets } from '../sources/cluster/select-targets.ts';
 import { fileFacts } from '../sources/files/facts.ts';
 import type { Refusal } from '../sources/files/read/manifest.ts';
 import { presetsIn, selectFromFiles } from '../sources/files/select.ts';
+import { chartNotices, countUnexamined, gapsOf } from '../sources/files/unexamined.ts';
 import { whyProbeIsOff } from './probe-plan.ts';
 import { proberFor, type Prober } from './prober.ts';
 import type { FileOptions, Request, Services } from './request.ts';
@@ -45,13 +47,12 @@ export async function openSource(request: Request, services: Services, facts: Fa
 async function openFiles(files: FileOptions, request: Request, services: Services, facts: Facts): Promise<Source> {
   const { scope, assumptions, probe } = request;
   const { readManifests } = await import('../sources/files/read/read.ts');
-  const { manifests, refusals } = await readManifests(files.inputs, {
-    recursive: files.recursive,
-    stdin: services.stdin,
-  });
+  const reading = await readManifests(files.inputs, { ...files, stdin: services.stdin, env: services.env });
+  const { manifests, refusals } = reading;
+  for (const notice of chartNotices(reading, `${COMMAND} audit -f -`)) services.status.notice(notice);
   const client = files.live ? await services.connect() : undefined;
   const namespace = scope.namespace ?? client?.namespace ?? 'default';
-  const factSource = fileFacts(manifests, namespace, client && clusterFacts({ client, whole: false }));
+  const factSource = fileFacts(reading, namespace, client && clusterFacts({ client, whole: false }));
   const { pods, templates } = selectFromFiles(manifests, scope, namespace, refusals.length > 0);
 
   const given = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);
@@ -71,5 +72,8 @@ async function openFiles(files: FileOptions, request: Request, services: Service
     ? await preflight(client, templates, { facts, presets, everyNode: probe.mode === 'always' })
     : { subjects: templates.map((template) => intake.template(template)), gaps: [] };
   const prober = client && proberFor(client, request, services);
-  return { subjects: [...saved, ...planned.subjects], gaps: planned.gaps, factSource, prober, refusals };
+  const isWhole = scope.targets.length === 0;
+  const gaps = [...planned.gaps, ...(isWhole ? gapsOf(reading) : [])];
+  const unexamined = (isWhole && countUnexamined(reading)) || undefined;
+  return { subjects: [...saved, ...planned.subjects], gaps, unexamined, factSource, prober, refusals };
 }

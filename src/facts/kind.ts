@@ -8,6 +8,8 @@ import type { Grant } from './roles.ts';
 export interface Key {
   readonly name: string;
   readonly namespace: string;
+  /** The file of the pod that asks, since other files may give the same name to other objects. */
+  readonly from?: string;
 }
 
 /** All that there is to say about one kind of fact from the API. */
@@ -34,6 +36,8 @@ export interface Files {
   /** Whether a cluster answers what the files do not. */
   readonly live: boolean;
   find(kind: string, key: Key): Fact<KubernetesObject> | undefined;
+  /** The object that a name which the files lack is a likely slip for. */
+  nearMiss(kind: string, key: Key): string | undefined;
   /** Each with its namespace filled in. */
   all(kind: string): readonly KubernetesObject[];
 }
@@ -57,6 +61,10 @@ export function oneByOne<T>(read: (key: Key, cluster: Cluster) => Promise<Fact<T
 export function refusalAsFact(error: unknown, permission: string): Fact<never> {
   if (isApiError(error, 404)) return ABSENT;
   if (isApiError(error, 403)) return unknown('forbidden', `it needs permission to ${permission}`);
-  if (isApiError(error)) return unknown('unsupported', `the server failed to ${permission}: ${error.message}`);
+  if (isApiError(error))
+    return unknown(
+      error.code >= 500 || error.code === 429 ? 'server-error' : 'unsupported',
+      `the server failed to ${permission}: ${error.message}`,
+    );
   throw error;
 }

@@ -38,22 +38,42 @@ export class Facts {
   #guarded: [AnyKind, Key][] = [];
   #attempts = 0;
 
+  /** For a view: the store that it reads, and for which file. */
+  #view: { readonly store: Facts; readonly from: string } | undefined;
+
+  /** A view for reading, in which a name means what it means in this file. */
+  seenFrom(from: string): Facts {
+    const view = new Facts();
+    view.#view = { store: this, from };
+    return view;
+  }
+
   get<T>(kind: FactKind<T>, name = '', namespace = ''): Fact<T> {
-    const fact = this.#known.get(kind)?.get(`${namespace}/${name}`);
+    const from = this.#view?.from;
+    return (this.#view?.store ?? this).#read(
+      kind,
+      name && namespace && from ? { name, namespace, from } : { name, namespace },
+    );
+  }
+
+  #read<T>(kind: FactKind<T>, key: Key): Fact<T> {
+    const { name, namespace } = key;
+    const fact = this.#known.get(kind)?.get(slotOf(key));
     if (fact) return fact as Fact<T>;
     if (this.#attempts === 0) throw new Error(`a fact about "${namespace}/${name}" was read where nothing fetches it`);
     misses++;
-    if (kind.guarded) this.#guarded.push([kind, { name, namespace }]);
-    else this.#ask(kind, { name, namespace });
+    if (kind.guarded) this.#guarded.push([kind, key]);
+    else this.#ask(kind, key);
     return PENDING;
   }
 
-  set<T>(kind: FactKind<T>, { name, namespace }: Key, fact: Fact<T>): void {
-    getOrAdd(this.#known, kind, () => new Map()).set(`${namespace}/${name}`, fact);
+  set<T>(kind: FactKind<T>, key: Key, fact: Fact<T>): void {
+    getOrAdd(this.#known, kind, () => new Map()).set(slotOf(key), fact);
   }
 
   /** Runs `read`, whose result counts only if it is `settled`: if it met nothing pending. */
   attempt<T>(read: () => T): { result: T; settled: boolean } {
+    if (this.#view) return this.#view.store.attempt(read);
     const before = misses;
     this.#attempts++;
     try {
@@ -96,8 +116,12 @@ export class Facts {
   }
 
   #ask(kind: AnyKind, key: Key): void {
-    getOrAdd(this.#asked, kind, () => new Map()).set(`${key.namespace}/${key.name}`, key);
+    getOrAdd(this.#asked, kind, () => new Map()).set(slotOf(key), key);
   }
+}
+
+function slotOf({ name, namespace, from }: Key): string {
+  return from === undefined ? `${namespace}/${name}` : `${namespace}/${name}\0${from}`;
 }
 
 /** Finds the items of a list fact by key. The index is built once for each list. */

@@ -46,5 +46,5 @@ function tokenOf({ metadata }: JsonObject): string | undefined {
 }
 
 function itemsOf({ items }: JsonObject): unknown[] {
-  return Array.isArray(items) ? items : [];
+  return Array.isArray(items) ? items.filter(isRecord) : [];
 }

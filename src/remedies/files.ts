@@ -44,6 +44,6 @@ export function mapModes(volume: V1Volume, change: (mode: number) => number): V1
   ) as V1Volume;
 }
 
-export function isModeKey(key: string): boolean {
+function isModeKey(key: string): boolean {
   return key === 'mode' || key === 'defaultMode';
 }

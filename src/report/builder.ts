@@ -4,16 +4,16 @@ import type { Subject } from '../declared/subject.ts';
 import { nodes } from '../facts/api/node.ts';
 import { obstacleToFixing } from '../fix/obstacle.ts';
 import type { Container, Pod } from '../model/pod/pod.ts';
-import { findRule } from '../rules/all.ts';
-import { checkPod } from '../rules/check.ts';
-import type { Diagnosis, Gap, Severity } from '../rules/rule.ts';
+import { RULES } from '../rules/all.ts';
+import { checkPod, unsettledGaps } from '../rules/check.ts';
+import type { Diagnosis, Gap, Rule, Severity } from '../rules/rule.ts';
 import { byKeys, getOrAdd } from '../shared/collections.ts';
 import { valueOf, type Unknown } from '../shared/fact.ts';
 import { BINARY_NAME } from '../shared/plugin.ts';
 import { doubtsIn, type Doubt } from './doubts.ts';
 import { examine } from './examined.ts';
 import { findingKey, Findings, type Assessed } from './findings.ts';
-import { ignoresOf, isIgnored, type Ignore } from './ignore.ts';
+import { globTest, ignoresOf, ignoreText, silences, type Ignore } from './ignore.ts';
 import type { Examined, NodeReport, Result } from './report.ts';
 import { Omissions } from './unchecked.ts';
 
@@ -23,6 +23,8 @@ export interface ReportOptions {
   readonly container?: string;
   readonly tracedPath?: string;
   readonly ignores: readonly Ignore[];
+  /** The opt-in rules to run. */
+  readonly enabled?: readonly Rule[];
 }
 
 export interface Assessment {
@@ -43,9 +45,12 @@ export class ReportBuilder {
   readonly #nodes = new Map<string, NodeReport>();
   readonly #examined: Examined[] = [];
   readonly #plannedShapes = new Set<object>();
+  readonly #unexamined: number | undefined;
+  readonly #usedIgnores = new Set<Ignore>();
   readonly #counts = { pods: 0, mounts: 0 };
 
-  constructor(options: ReportOptions, gaps: Selection['gaps']) {
+  constructor(options: ReportOptions, { gaps, unexamined }: Selection) {
+    this.#unexamined = unexamined;
     this.#options = options;
     for (const gap of gaps) this.#omissions.add(gap);
   }
@@ -57,7 +62,7 @@ export class ReportBuilder {
     if (only !== undefined && containers.length === 0) return undefined;
     const inFocus = ({ container }: { container?: string }): boolean =>
       only === undefined || container === undefined || container === only;
-    const { diagnoses, gaps } = checkPod(pod);
+    const { diagnoses, gaps } = checkPod(pod, this.#options.enabled);
     return {
       containers,
       diagnoses: diagnoses.filter(inFocus).map((each) => ({ ...each, fixable: obstacleToFixing(each) === undefined })),
@@ -75,15 +80,20 @@ export class ReportBuilder {
   ): Diagnosis[] {
     const { shape, workload } = pod;
     const ignores = [...this.#options.ignores, ...this.#annotatedIgnores(pod)];
+    const isIgnored = (found: Diagnosis | Gap): boolean => {
+      const matching = ignores.filter((ignore) => silences(ignore, found));
+      for (const ignore of matching) if (this.#options.ignores.includes(ignore)) this.#usedIgnores.add(ignore);
+      return matching.length > 0;
+    };
     const counted = diagnoses.filter((diagnosis) => {
-      if (!isIgnored(ignores, diagnosis)) return true;
+      if (!isIgnored(diagnosis)) return true;
       this.#ignored.add(findingKey(diagnosis));
       return false;
     });
     for (const diagnosis of counted) this.#findings.add(diagnosis, subjects);
 
     const node = subjects.every((subject) => subject.node === pod.subject.node) ? pod.subject.node : null;
-    for (const { rule, what, cause } of gaps.filter((gap) => !isIgnored(ignores, gap))) {
+    for (const { rule, what, cause } of gaps.filter((gap) => !isIgnored(gap))) {
       const ofNode = cause === pod.observation && cause.reason !== 'probe-off';
       const where = { namespace: shape.namespace, workload: workload.label };
       for (const each of ofNode ? subjects : [{ node }])
@@ -92,6 +102,9 @@ export class ReportBuilder {
 
     for (const doubt of doubts)
       this.#omissions.add({ ...doubt, namespace: shape.namespace, workload: workload.label, node });
+    for (const gap of unsettledGaps(pod))
+      this.#omissions.add({ ...gap, namespace: shape.namespace, workload: workload.label });
+
     if (examined) this.#examined.push(examined);
     // A template that is tried on several nodes is still one pod.
     if (!this.#plannedShapes.has(shape)) {
@@ -127,7 +140,13 @@ export class ReportBuilder {
       report: {
         apiVersion: `${BINARY_NAME}/v1`,
         kind: 'Report',
-        summary: { ...this.#counts, ...severities, unchecked: unchecked.length, ignored: this.#ignored.size },
+        summary: {
+          ...this.#counts,
+          ...severities,
+          unchecked: unchecked.length,
+          ignored: this.#ignored.size,
+          unexamined: this.#unexamined,
+        },
         nodes: [...this.#nodes.values()].sort(byKeys(({ name }) => name)),
         mounts: examined.flatMap(({ mounts }) => mounts),
         paths: examined.flatMap(({ paths }) => paths),
@@ -136,13 +155,14 @@ export class ReportBuilder {
       },
       examined,
       sourceLines,
+      idleIgnores: this.#options.ignores.filter((ignore) => !this.#usedIgnores.has(ignore)).map(ignoreText),
     };
   }
 
   #annotatedIgnores(pod: Pod): Ignore[] {
     const ignores = ignoresOf(pod);
     for (const { rule } of ignores) {
-      if (!findRule(rule))
+      if (!RULES.some(({ id }) => globTest(rule)(id)))
         this.notices.add(`${IGNORE_ANNOTATION} on ${pod.workload.label} names "${rule}", which is no rule`);
     }
     return ignores;

@@ -91,6 +91,7 @@ function describe(diagnosis: Assessed): Pick<Shared, 'finding' | 'sourceLine'> {
   return {
     finding: {
       rule: rule.id,
+      variant: diagnosis.variant,
       severity,
       fixable: diagnosis.fixable,
       namespace: pod.shape.namespace,
@@ -121,6 +122,9 @@ function lazyLocation(origin: Origin, field: FieldPath): Location {
     },
     get column() {
       return position().column;
+    },
+    get outputLine() {
+      return origin.address ? undefined : position().outputLine;
     },
   };
 }

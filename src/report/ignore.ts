@@ -1,3 +1,5 @@
+import picomatch from 'picomatch';
+import { memoize } from '../shared/collections.ts';
 import { valueOf } from '../shared/fact.ts';
 import { cleanPath } from '../linux/paths.ts';
 import type { Pod } from '../model/pod/pod.ts';
@@ -23,14 +25,26 @@ export function ignoresOf({ shape, workload }: Pod): Ignore[] {
   return [...parseIgnores(shape.ignore), ...(shape.planned ? [] : parseIgnores(valueOf(workload.info)?.ignore))];
 }
 
-export function isIgnored(
-  ignores: readonly Ignore[],
-  found: { rule: { id: string }; container?: string; path?: string },
-): boolean {
-  return ignores.some(
-    ({ rule, container, path }) =>
-      rule === found.rule.id &&
-      (!container || container === found.container) &&
-      (!path || (found.path !== undefined && cleanPath(path) === cleanPath(found.path))),
-  );
+const matcherOf = memoize(({ rule, container, path }: Ignore) => ({
+  rule: globTest(rule),
+  container: globTest(container || '*'),
+  path: globTest(path.startsWith('*') ? path : cleanPath(path)),
+}));
+
+/** `*` also crosses slashes. What was written as plain text before there were globs still matches itself. */
+export function globTest(glob: string): (text: string) => boolean {
+  const matches = /[*?[]/.test(glob)
+    ? picomatch(glob, { bash: true, dot: true, nobrace: true, noextglob: true, nonegate: true })
+    : undefined;
+  return (text) => text === glob || glob === '*' || (matches?.(text) ?? false);
+}
+
+export function silences(ignore: Ignore, found: { rule: { id: string }; container?: string; path?: string }): boolean {
+  const { rule, container, path } = matcherOf(ignore);
+  const isAtPath = !ignore.path || (found.path !== undefined && path(cleanPath(found.path)));
+  return rule(found.rule.id) && container(found.container ?? '') && isAtPath;
+}
+
+export function ignoreText({ rule, container, path }: Ignore): string {
+  return [rule, container, path].join(':').replace(/:+$/, '');
 }

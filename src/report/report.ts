@@ -11,6 +11,7 @@ import type { Severity } from '../rules/rule.ts';
 export interface Report {
   readonly apiVersion: string;
   readonly kind: 'Report';
+  readonly scope?: Coverage;
   readonly summary: Summary;
   readonly nodes: readonly NodeReport[];
   readonly mounts: readonly MountReport[];
@@ -19,7 +20,22 @@ export interface Report {
   readonly unchecked: readonly Unchecked[];
 }
 
-export type Summary = Readonly<Record<'pods' | 'mounts' | Severity | 'unchecked' | 'ignored', number>>;
+export type Summary = Readonly<Record<'pods' | 'mounts' | Severity | 'unchecked' | 'ignored', number>> & {
+  /** Objects in the files that may hold pods, and were not examined. */
+  readonly unexamined?: number;
+  /** With `--baseline`, the findings that it has. */
+  readonly baseline?: number;
+};
+
+/** What a report covers. */
+export interface Coverage {
+  readonly context?: string;
+  readonly files?: readonly string[];
+  /** Left out for every namespace. */
+  readonly namespace?: string;
+  readonly targets?: readonly string[];
+  readonly selector?: string;
+}
 
 export interface NodeReport {
   readonly name: string;
@@ -82,6 +98,8 @@ export interface PathReport extends Place {
 
 export interface Finding {
   readonly rule: string;
+  /** Tells apart the findings of one rule at one place. */
+  readonly variant?: string;
   readonly severity: Severity;
   readonly fixable: boolean;
   readonly namespace: string;
@@ -99,6 +117,8 @@ export interface Finding {
   /** The command in `help`, where that is one to run on the nodes. */
   readonly nodeCommand?: string;
   readonly location?: Location;
+  readonly fingerprint?: string;
+  readonly baseline?: 'new' | 'unchanged';
 }
 
 export interface Unchecked {
@@ -127,5 +147,7 @@ export interface Examined extends Place {
 export interface Result {
   readonly report: Report;
   readonly examined: readonly Examined[];
+  /** The entries of `--ignore` that silenced nothing. */
+  readonly idleIgnores: readonly string[];
   readonly sourceLines: ReadonlyMap<Finding, () => string | undefined>;
 }

@@ -9,12 +9,14 @@ import { decimalMode } from './access/decimal-mode.ts';
 import { duplicateClaim } from './references/duplicate-claim.ts';
 import { fileModeChanged } from './access/file-mode-changed.ts';
 import { forcedReadOnly } from './modes/forced-read-only.ts';
+import { hostExposure } from './host-paths/host-exposure.ts';
 import { hostpathAutoCreated } from './host-paths/hostpath-auto-created.ts';
 import { hostpathMissing } from './host-paths/hostpath-missing.ts';
 import { hostpathTypeMismatch } from './host-paths/hostpath-type-mismatch.ts';
 import { inheritedNoexec } from './running/inherited-noexec.ts';
 import { injectedMount } from './admission/injected-mount.ts';
 import { invalidMount } from './admission/invalid-mount.ts';
+import { misspeltField } from './admission/misspelt-field.ts';
 import { missingSource } from './references/missing-source.ts';
 import { mountFailed } from './host-paths/mount-failed.ts';
 import { nestedMountBlocked } from './references/nested-mount-blocked.ts';
@@ -44,6 +46,7 @@ export const RULES: readonly Rule[] = [
   dataDirectoryMode,
   mountRefused,
   mountFailed,
+  hostExposure,
   accessDenied,
   fileModeChanged,
   decimalMode,
@@ -68,6 +71,7 @@ export const RULES: readonly Rule[] = [
   injectedMount,
   admissionConflict,
   invalidMount,
+  misspeltField,
 ];
 
 export function findRule(id: string): Rule | undefined {

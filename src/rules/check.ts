@@ -1,13 +1,17 @@
 import type { Pod } from '../model/pod/pod.ts';
+import type { Unknown } from '../shared/fact.ts';
+import { misspeltField } from './admission/misspelt-field.ts';
 import { RULES } from './all.ts';
 import { mountFailed } from './host-paths/mount-failed.ts';
-import { isAtLeast, type Diagnosis, type Gap } from './rule.ts';
+import { isAtLeast, type Diagnosis, type Gap, type Rule } from './rule.ts';
 
 /** Runs every rule on a pod. One cause gives one finding: what another finding explains becomes a note of it. */
-export function checkPod(pod: Pod): { diagnoses: Diagnosis[]; gaps: Gap[] } {
+export function checkPod(pod: Pod, enabled: readonly Rule[] = []): { diagnoses: Diagnosis[]; gaps: Gap[] } {
   const results: { diagnoses: Diagnosis[]; gaps: Gap[] } = { diagnoses: [], gaps: [] };
-  for (const rule of RULES) rule.run(pod, results);
-  const { diagnoses } = results;
+  for (const rule of RULES) if (!rule.optIn || enabled.includes(rule)) rule.run(pod, results);
+  const diagnoses = results.diagnoses.filter(
+    (diagnosis) => diagnosis.rule === misspeltField || !isUnsettled(pod, diagnosis),
+  );
 
   const absorberOf = (diagnosis: Diagnosis): Diagnosis | undefined => {
     const absorber = diagnoses.find((other) => absorbs(other, diagnosis));
@@ -30,8 +34,27 @@ export function checkPod(pod: Pod): { diagnoses: Diagnosis[]; gaps: Gap[] } {
         diagnoses.filter((other) => absorbers.get(other) === diagnosis),
       ),
     ),
-    gaps: results.gaps.filter((gap) => !isMoot(gap)),
+    gaps: results.gaps.filter((gap) => !isMoot(gap) && !isUnsettled(pod, gap)),
   };
+}
+
+/** Whether a patch or a variable has a say there, so that nothing can be concluded from the file. */
+function isUnsettled({ subject }: Pod, { volume, path }: { volume?: string; path?: string }): boolean {
+  const isAmong = (names: readonly string[]): boolean => names.some((name) => name === volume || name === path);
+  return subject.origin?.unsettled.some(({ mounts }) => mounts === 'all' || isAmong(mounts)) ?? false;
+}
+
+/** What stands in place of the findings that were left out for that. */
+export function unsettledGaps({ subject, mounts: own }: Pod): { what: string; cause: Unknown }[] {
+  return (subject.origin?.unsettled ?? []).flatMap(({ mounts, cause }) => {
+    if (mounts === 'all') return [{ what: 'the mounts', cause }];
+    const paths = own.filter(({ spec }) => mounts.includes(spec.mountPath)).map(({ volume }) => volume.name);
+    const names = [
+      ...paths,
+      ...mounts.filter((name) => !name.startsWith('/') && !own.some(({ spec }) => spec.mountPath === name)),
+    ];
+    return names.map((name) => ({ what: `volume ${name}`, cause }));
+  });
 }
 
 function absorbs(absorber: Diagnosis, other: Diagnosis): boolean {

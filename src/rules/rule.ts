@@ -13,6 +13,8 @@ export function isAtLeast(severity: Severity, floor: Severity): boolean {
 /** What a rule says. Replicas share a finding if their `message` and `actual` agree, so neither names a pod or a node. */
 export interface Draft {
   readonly severity: Severity;
+  /** A stable id, only where one rule can give several findings at one place. Baselines keep it. */
+  readonly variant?: string;
   /** A headline that stands alone. */
   readonly message: string;
   /** A few words for the table. */
@@ -64,6 +66,8 @@ export interface RuleDocs {
   readonly symptoms: readonly string[];
   readonly cause: string;
   readonly fix: string;
+  /** Set where it runs only under `--enable`. */
+  readonly optIn?: boolean;
   /** On the same mount, these become notes of this rule's finding, unless they are more severe. */
   readonly absorbs?: readonly string[];
 }

@@ -1,5 +1,12 @@
 export type UncheckedReason =
-  'forbidden' | 'probe-off' | 'probe-refused' | 'probe-timeout' | 'max-nodes' | 'not-in-files' | 'unsupported';
+  | 'forbidden'
+  | 'probe-off'
+  | 'probe-refused'
+  | 'probe-timeout'
+  | 'max-nodes'
+  | 'not-in-files'
+  | 'server-error'
+  | 'unsupported';
 
 /** Something that could not be learned. `why` names the flag or permission that would help. */
 export interface Unknown {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parseArguments } from '../../src/cli/parse.ts';
-import { Options, requestFor } from '../../src/cli/request.ts';
+import { Options } from '../../src/cli/options.ts';
+import { requestFor } from '../../src/cli/request.ts';
 import { cli } from '../support/cli.ts';
 import { parseReport } from '../support/report.ts';
 import { deployment, expectUsageError, pod, run } from './support.ts';
@@ -114,7 +115,7 @@ describe('usage errors', () => {
     ['audit -z', 'unknown flag -z'],
     ['explain web -A', '-A is a flag of audit, not of explain'],
     ['audit -n', '-n needs a value'],
-    ['audit -o xml', '-o takes table, wide, json, yaml or sarif, not "xml"'],
+    ['audit -o xml', '-o takes table, wide, json, yaml, sarif, junit or github, not "xml"'],
     ['rules -o sarif', '-o takes table, json or yaml'],
     ['audit --strict=maybe', '--strict takes true or false'],
     ['audit --severity fatal', '--severity takes'],

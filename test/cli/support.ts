@@ -23,7 +23,7 @@ export const WITH = {
   unchecked: [pod('host', { hostPath: { path: '/srv/data', type: 'Directory' } })],
   info: [CONFIG, pod('info', FROM_CONFIG)],
   warning: [CONFIG, pod('warning', FROM_CONFIG, { readOnly: false })],
-  error: [CONFIG, pod('error', FROM_CONFIG, { readOnly: true, subPath: 'other' })],
+  error: [CONFIG, pod('error', FROM_CONFIG, { readOnly: true, subPath: 'KEY' })],
 };
 
 const LOOKALIKES = [

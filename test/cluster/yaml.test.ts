@@ -7,6 +7,7 @@ import { afterAll, expect, test } from 'vitest';
 import { dropNullFields } from '../../src/sources/files/read/json-value.ts';
 import { builtInKind } from '../../src/sources/files/read/kinds.ts';
 import models from '../../src/sources/files/types/models.json' with { type: 'json' };
+import { SLIPS } from '../rules/support/slips.ts';
 import { CUSTOM_HEAD, EVERY_STYLE, mutationsOf, POD, readText } from '../sources/files/read/support.ts';
 import { READ, REFUSED, RIGHT_TYPES, WRONG_TYPES } from '../sources/files/read/yaml-cases.ts';
 import { sharedLab } from './support/lab.ts';
@@ -97,6 +98,16 @@ test('the API server cannot decode the types that we refuse, and takes the other
   expect(wrong.refused.size).toBe(WRONG_TYPES.length);
   expect(wrong.stderr.match(/cannot be handled as/g)).toHaveLength(WRONG_TYPES.length);
   expect((await kubectlOn(RIGHT_TYPES, create)).stderr).toBe('');
+});
+
+test('kubectl refuses each slip that we report', async () => {
+  const create = ['create', '--dry-run=server', '--namespace', await lab.namespace('slips')];
+  const { stdout, stderr } = await kubectlOn(
+    SLIPS.map(([yaml]) => yaml),
+    create,
+  );
+  expect(stdout).toBe('');
+  expect(stderr.match(/strict decoding error|containers: Required value/g)).toHaveLength(SLIPS.length);
 });
 
 test("the table of types agrees with the API server's own schema", async () => {

@@ -2,6 +2,7 @@ import net from 'node:net';
 import timers from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { refusalAsFact } from '../../src/facts/kind.ts';
 import { ApiError } from '../../src/kube/client.ts';
 import { UserError } from '../../src/shared/errors.ts';
 import { listen, open, refuse, reply, serve } from './support/servers.ts';
@@ -104,6 +105,16 @@ describe('retries', () => {
     expect(await answer).toEqual(POD);
   });
 
+  test.each([
+    [500, 'refused with 500 (500 Internal Server Error, after 3 retries)'],
+    [429, 'refused with 429 (429 Too Many Requests, after 10 retries)'],
+  ])('a %i that lasts shows its status and the retries, and is no lack of support', async (code, message) => {
+    const { client } = await against((_, response) => refuse(response, code, {}, NOW));
+    const error = await failureOf(client.get(PODS));
+    expect(error.message).toBe(message);
+    expect(refusalAsFact(error, 'list pods')).toMatchObject({ reason: 'server-error' });
+  });
+
   test('a refused connection is not tried again', async () => {
     const { client, server } = await against(() => {});
     await new Promise((resolve) => server.close(resolve));
@@ -132,6 +143,21 @@ describe('a silent server', () => {
     const messages = new Set((await failures).map(({ message }) => message));
     expect([...messages]).toEqual([`the cluster at ${url} did not answer within ${seconds}s`]);
     expect(client.requestCount).toBe(32);
+  });
+
+  test('an answer that trickles is given up too', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    let held;
+    const { client } = await against((_, response) => (held = response).write('{'));
+    const failure = failureOf(client.get(PODS));
+    while (!held) await new Promise(setImmediate);
+    for (let drips = 0; drips < 20; drips++) {
+      await new Promise((resolve) => held.write(' ', () => setImmediate(resolve)));
+      await vi.advanceTimersByTimeAsync(5000);
+      if (vi.getTimerCount() === 0) break;
+    }
+    expect(vi.getTimerCount()).toBe(0);
+    expect((await failure).message).toContain('did not answer within 35s');
   });
 
   test('--request-timeout bounds an answer that drips', async () => {
@@ -188,6 +214,22 @@ describe('many reads at once', () => {
 });
 
 describe('answers', () => {
+  test("the server's warnings are shown, each once", async () => {
+    const warning = ['299 - "v1 is \\"old\\", really"', '299 - "a", 199 - "a cache"'];
+    const { url } = await serve((_, response) => reply(response, POD, 200, { warning }));
+    const notices = [];
+    const client = await open({ server: url }, {}, (line) => notices.push(line));
+    await Promise.all([client.get(PODS), client.get(PODS)]);
+    expect(notices).toEqual(['Warning: v1 is "old", really', 'Warning: a']);
+  });
+
+  test('items that are no objects are left out', async () => {
+    const { client } = await against((_, response) => reply(response, { metadata: {}, items: [null, POD, 1] }));
+    const items = [];
+    await client.list(PODS, (page) => items.push(...page));
+    expect(items).toEqual([POD]);
+  });
+
   test.each([
     [200, 'text/html', '<p>hunter2', /answered with a web page, not as a Kubernetes API server/],
     [403, 'text/html', '<p>hunter2', /a web page \(403 Forbidden\)/],

@@ -6,12 +6,12 @@ import { UserError } from '../../shared/errors.ts';
 const BODY_LIMIT = 500 * 2 ** 20;
 const SMALLEST_CHUNK = 1024;
 
-/** The whole body, decompressed. `onData` is called at each sign of life. */
-export async function readBody(response: IncomingMessage, onData: () => void): Promise<Buffer> {
+/** The whole body, decompressed. `onData` is told the size of each piece. */
+export async function readBody(response: IncomingMessage, onData: (size: number) => void): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response as AsyncIterable<Buffer>) {
-    onData();
+    onData(chunk.length);
     size += chunk.length;
     if (size > BODY_LIMIT) throw new UserError('the server sent an answer of more than 500 MiB');
     chunks.push(chunk);

@@ -3,6 +3,7 @@ import { messageOf, UserError } from '../../shared/errors.ts';
 import { displayed } from './address.ts';
 import type { Route } from './agent.ts';
 import { ApiError, type ApiStatus } from '../client.ts';
+import { plural } from '../../shared/text.ts';
 import { parseObject } from '../../shared/json.ts';
 
 export interface Reply {
@@ -87,6 +88,18 @@ export function refusal({ code, headers, body }: Reply, path: string, route: Rou
     return new ApiError(code, [summary, firstLine(body)].filter(Boolean).join(': '));
   }
   return notKubernetes(route, isHtml(headers) ? `a web page (${summary})` : summary);
+}
+
+/** The server's own words for a fault or for shedding load tell neither its status nor how often it was asked. */
+export function withStatus(error: UserError, code: number, retries: number): UserError {
+  if (code !== 429 && code < 500) return error;
+  const status = `${code} ${STATUS_CODES[code] ?? ''}`.trim();
+  const details = [
+    !error.message.includes(status) && status,
+    retries > 0 && `after ${plural(retries, 'retry', 'retries')}`,
+  ].filter(Boolean);
+  if (details.length > 0) error.message += ` (${details.join(', ')})`;
+  return error;
 }
 
 export function leadsToKubelet(path: string): boolean {

@@ -20,6 +20,10 @@ export class Retries {
     this.#repeatable = repeatable;
   }
 
+  get count(): number {
+    return this.#throttled + this.#transient;
+  }
+
   afterReply({ code, headers }: Reply): number | undefined {
     const asked = retryAfter(headers['retry-after']);
     if (code !== 429) return TRANSIENT_CODES.includes(code) ? this.afterFault(asked) : undefined;

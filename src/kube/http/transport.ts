@@ -5,7 +5,7 @@ import { abortable, Scope } from './abort.ts';
 import type { Route } from './agent.ts';
 import { isApiError } from '../client.ts';
 import type { Credentials } from '../auth/credentials.ts';
-import { NetworkError, refusal } from './failures.ts';
+import { NetworkError, refusal, withStatus } from './failures.ts';
 import { Retries } from './retry.ts';
 import type { Call, Wire } from './wire.ts';
 
@@ -99,7 +99,7 @@ export class Transport {
         continue;
       }
       const pause = retries.afterReply(outcome.refused);
-      if (pause === undefined) throw error;
+      if (pause === undefined) throw withStatus(error, code, retries.count);
       await sleep(pause, signal);
     }
   }

@@ -13,6 +13,8 @@ import type { Headers } from '../auth/impersonation.ts';
 const CONNECT_LIMIT = 15_000;
 /** Above the 34 seconds that the API server allows a write, admission included. */
 const SILENCE_LIMIT = 35_000;
+/** Less than this within that time counts as silence, or an answer that trickles would never end. */
+const SIGN_OF_LIFE = 32 * 1024;
 
 export interface WireSettings {
   readonly server: URL;
@@ -40,7 +42,7 @@ export interface Call<T> {
     failed: (error: Error) => void,
   ) => ClientRequest;
   /** Takes a successful response. The time limits end when it returns. */
-  readonly read: (response: IncomingMessage, onData: () => void) => T | Promise<T>;
+  readonly read: (response: IncomingMessage, onData: (size: number) => void) => T | Promise<T>;
 }
 
 export type Outcome<T> = { readonly value: T } | { readonly refused: Reply };
@@ -51,6 +53,7 @@ export class Wire {
   requestCount = 0;
   readonly #settings: WireSettings;
   readonly #host: Host;
+  readonly #warnings = new Set<string>();
   /** By credential, since a connection keeps the certificate that it was opened with. */
   readonly #agents = new Map<Credential, Record<'ordinary' | 'upgrading', ServerAgent>>();
 
@@ -74,6 +77,12 @@ export class Wire {
     const alive = (): void => {
       if (!timeout && !scope.signal.aborted) allow(SILENCE_LIMIT);
     };
+    let received = 0;
+    const onData = (size: number): void => {
+      if ((received += size) < SIGN_OF_LIFE) return;
+      received = 0;
+      alive();
+    };
     const started = performance.now();
     const options = this.#options(call, credential);
     let result = 'failed';
@@ -92,7 +101,8 @@ export class Wire {
         outgoing.on('response', (response) => {
           result = String(response.statusCode);
           alive();
-          receive(call, response, alive).then(resolve, reject);
+          this.#relayWarnings(response);
+          receive(call, response, onData).then(resolve, reject);
         });
       });
       return await abortable(exchange, scope.signal);
@@ -111,6 +121,17 @@ export class Wire {
 
   close(): void {
     for (const agents of this.#agents.values()) for (const agent of Object.values(agents)) agent.destroy();
+  }
+
+  /** Each once, as kubectl prints them. */
+  #relayWarnings({ headersDistinct }: IncomingMessage): void {
+    for (const header of headersDistinct.warning ?? []) {
+      for (const [, quoted = ''] of header.matchAll(/(?:^|, *)299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
+        const text = Buffer.from(quoted.replace(/\\(.)/g, '$1'), 'latin1').toString();
+        if (!this.#warnings.has(text)) this.#host.status.notice(`Warning: ${text}`);
+        this.#warnings.add(text);
+      }
+    }
   }
 
   #options<T>(call: Call<T>, credential: Credential): RequestOptions {
@@ -147,7 +168,11 @@ export class Wire {
   }
 }
 
-async function receive<T>(call: Call<T>, response: IncomingMessage, onData: () => void): Promise<Outcome<T>> {
+async function receive<T>(
+  call: Call<T>,
+  response: IncomingMessage,
+  onData: (size: number) => void,
+): Promise<Outcome<T>> {
   const { statusCode: code = 0, headers } = response;
   if (code >= 200 && code < 300) return { value: await call.read(response, onData) };
   return { refused: { code, headers, body: (await readBody(response, onData)).toString() } };

@@ -77,8 +77,9 @@ export interface Mount {
 }
 
 export function modelPod(own: Subject, world: World): Pod {
-  const { facts, assumptions, lookout } = world;
-  const { shape } = own;
+  const { assumptions, lookout } = world;
+  const { shape, origin } = own;
+  const facts = shape.planned && origin?.address ? world.facts.seenFrom(origin.file) : world.facts;
   const traits = new Traits(own);
   const subject = watchedSubject(own, traits);
   traits.read('sight', (each) => sightOf(each, lookout));

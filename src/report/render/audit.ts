@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import type { Finding, Report } from '../report.ts';
 import { groupBy, unique } from '../../shared/collections.ts';
-import { listOf } from '../../shared/text.ts';
-import { joinBlocks, renderCommand, renderCounts, renderUnchecked } from './footer.ts';
+import { listOf, plural } from '../../shared/text.ts';
+import { joinBlocks, renderCommand, renderCounts, renderCoverage, renderUnchecked } from './footer.ts';
 import { renderTable, type Column } from './table.ts';
+import { paragraph } from './text.ts';
 import { commandFor, shortWorkload, type View } from './view.ts';
 
 /** From this many, one container's findings of one rule share a row. */
@@ -13,11 +14,14 @@ type Row = readonly [Finding, ...Finding[]];
 
 /** The discrepancy table, the counts, what went unchecked, and the next command. */
 export function renderAudit(report: Report, view: View): string {
-  const { findings } = report;
+  const routine = report.findings.filter((finding) => view.foldsRoutine && isRoutine(finding));
+  const findings = report.findings.filter((finding) => !view.foldsRoutine || !isRoutine(finding));
   const [worst] = findings;
   const fixable = findings.find(isMarked);
   const next = [
+    routine.length > 0 && renderRoutine(routine, view),
     renderCounts(report, view),
+    renderCoverage(report, view),
     renderUnchecked(report, view, true),
     fixable && renderCommand('* has a patch:', commandFor('fix', fixable, view), view),
     worst && worst.severity !== 'info' && renderCommand('next:', commandFor('explain', worst, view), view),
@@ -26,6 +30,15 @@ export function renderAudit(report: Report, view: View): string {
     worst && renderTable(columnsFor(findings, view), rowsOf(findings, view), view),
     next.filter(Boolean).join('\n'),
   ]);
+}
+
+export function isRoutine({ rule, severity }: Finding): boolean {
+  return rule === 'forced-read-only' && severity === 'info';
+}
+
+function renderRoutine(findings: readonly Finding[], view: View): string {
+  const text = `${plural(findings.length, 'routine forced-read-only mount')}; --severity info lists them`;
+  return paragraph('info: ', text, view.width, 2);
 }
 
 function isMarked({ fixable, severity }: Finding): boolean {
@@ -37,7 +50,7 @@ function rowsOf(findings: readonly Finding[], view: View): Row[] {
     [f.severity, f.namespace, f.workload, f.container, f.rule, f.location?.file].join('\0'),
   );
   return [...alike.values()].flatMap((group): Row[] =>
-    group.length >= MANY && !view.wide ? [group] : group.map((finding) => [finding]),
+    group.length >= MANY && !view.wide && group[0].path !== undefined ? [group] : group.map((finding) => [finding]),
   );
 }
 
@@ -46,8 +59,10 @@ function columnsFor(findings: readonly Finding[], view: View): Column<Row>[] {
     const [first = '-', ...others] = unique(row.map(value));
     return others.length > 0 ? `${first} +${others.length}` : first;
   };
-  const spansNamespaces = findings.some(({ namespace }) => namespace !== findings[0]?.namespace);
+  const spansNamespaces = view.allNamespaces || findings.some(({ namespace }) => namespace !== findings[0]?.namespace);
   const spansFiles = findings.some(({ location }) => location?.file !== findings[0]?.location?.file);
+  const files = groupBy(unique(findings.map(({ location }) => location?.file)), (file) => basename(file));
+  const shortFile = (file: string): string => (files.get(basename(file))?.length === 1 ? basename(file) : file);
   const workload = ([first, ...others]: Row): string => {
     const pods = others.length > 0 ? unique([first, ...others].flatMap((finding) => finding.pods)) : first.pods;
     const name = `${shortWorkload(first.workload)}${spansNamespaces && !view.wide ? ` -n ${first.namespace}` : ''}`;
@@ -67,7 +82,7 @@ function columnsFor(findings: readonly Finding[], view: View): Column<Row>[] {
       title: 'CONTAINER',
       cell: ([{ container }]) => container ?? '-',
       heading: ([{ container, location }]) =>
-        [container, spansFiles && location && `(${basename(location.file)})`].filter(Boolean).join(' '),
+        [container, spansFiles && location && `(${shortFile(location.file)})`].filter(Boolean).join(' '),
       comfortable: 14,
     },
     { title: 'PATH', cell: (row) => shared(row, ({ path }) => path), comfortable: 22 },

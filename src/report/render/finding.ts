@@ -38,12 +38,28 @@ export function renderFinding(finding: Finding, context: FindingContext, view: V
 
 function sourceLines({ location }: Finding, line: string | undefined, view: View): string[] {
   if (!location) return [];
-  const pointer = `  --> ${printable(location.file)}:${location.line}:${location.column}`;
+  const pointer = `  --> ${printable(location.file)}:${location.line}:${location.column}${location.outputLine === undefined ? '' : ' (as rendered)'}`;
   if (line === undefined) return [pointer];
   return [
     pointer,
-    paint(view, 'faint', paragraph(`  ${String(location.line).padStart(4)} | `, line.trim(), view.width)),
+    paint(
+      view,
+      'faint',
+      paragraph(
+        `  ${String(location.line).padStart(4)} | `,
+        excerpt(line, location.column, view.width - 9),
+        view.width,
+      ),
+    ),
   ];
+}
+
+/** The line, or of a long one the piece around the column. */
+function excerpt(line: string, column: number, room: number): string {
+  if (line.trim().length <= room) return line.trim();
+  const start = Math.max(0, Math.min(column - 1 - Math.floor(room / 4), line.length - room + 2));
+  const end = start + room - 2;
+  return `${line.slice(0, start).trim() ? '…' : ''}${line.slice(start, end).trim()}${end < line.length ? '…' : ''}`;
 }
 
 function helpLines(finding: Finding, view: View): string[] {

@@ -19,8 +19,8 @@ export function renderUnchecked({ unchecked }: Report, view: View, namesWorkload
     const text = [
       workload ? what : listOf(entries.map((entry) => entry.what)),
       workload && namesWorkloads && ` of ${shortWorkload(workload)}`,
-      others > 0 && `, and more of ${plural(others, 'other workload')}`,
-      nodes.length > 0 && `${others > 0 ? ',' : ''} on ${listOf(nodes)}`,
+      others > 0 && ` (and the like in ${plural(others, 'other workload')})`,
+      nodes.length > 0 && ` on ${listOf(nodes)}`,
       `: ${why}`,
     ];
     return paragraph('unchecked: ', text.filter(Boolean).join(''), view.width, 2).replace('unchecked', (word) =>
@@ -38,13 +38,34 @@ export function renderCounts({ summary, findings }: Report, view: View): string 
   const counts = SEVERITIES.filter((severity) => summary[severity] > 0).map((severity) =>
     paint(view, severity, severity === 'info' ? `${summary.info} info` : plural(summary[severity], severity)),
   );
-  const hidden = summary.error + summary.warning + summary.info - findings.length;
+  const hidden = summary.error + summary.warning + summary.info - findings.length - (summary.baseline ?? 0);
+  const asides = [
+    summary.baseline && `${summary.baseline} in the baseline`,
+    hidden > 0 && `${hidden} not shown`,
+  ].filter(Boolean);
   const parts = [
     ...(counts.length > 0 ? counts : ['no findings']),
     ...(summary.unchecked > 0 ? [`${summary.unchecked} unchecked`] : []),
     ...(summary.ignored > 0 ? [`${summary.ignored} ignored`] : []),
   ];
-  return `${plural(summary.pods, 'pod')}, ${plural(summary.mounts, 'mount')}: ${parts.join(', ')}${hidden > 0 ? ` (${hidden} not shown)` : ''}`;
+  return `${plural(summary.pods, 'pod')}, ${plural(summary.mounts, 'mount')}: ${parts.join(', ')}${asides.length > 0 ? ` (${asides.join(', ')})` : ''}`;
+}
+
+export function renderCoverage({ scope, summary }: Report, view: View): string | undefined {
+  if (!scope) return undefined;
+  const { context, files, namespace, targets, selector } = scope;
+  const spaces = namespace === undefined ? !files && 'every namespace' : `namespace ${namespace}`;
+  const parts = [
+    targets && listOf(targets),
+    selector && `-l ${selector}`,
+    spaces,
+    files && listOf(files),
+    context && `context ${context}`,
+  ];
+  const rest = summary.unexamined
+    ? `; not ${plural(summary.unexamined, 'object')} from which a controller may make pods`
+    : '';
+  return paragraph('covered: ', parts.filter(Boolean).join(', ') + rest, view.width, 2);
 }
 
 /** A command is never wrapped, so that it can be pasted. */

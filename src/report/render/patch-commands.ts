@@ -1,6 +1,4 @@
 import type { Target } from '../../remedies/target.ts';
-import { STDIN_NAME } from '../../sources/files/read/inputs.ts';
-
 import { shellQuote } from '../../shared/text.ts';
 
 const PATCH_FILE = 'patch.yaml';
@@ -34,7 +32,7 @@ export function stepsToApply(target: Target, kubectlFlags: readonly string[]): S
       { text: `${afterwards} Make the same change wherever its manifest is kept.` },
     ];
   }
-  const file = origin && origin.file !== STDIN_NAME ? origin.file : undefined;
+  const file = origin?.address && origin.file;
   const alone = origin?.alone ?? true;
   const where = file ? '' : `, and the manifest that it is made from as ${UNKNOWN_MANIFEST}`;
   return [

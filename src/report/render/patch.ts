@@ -30,6 +30,24 @@ export function renderFix(plan: FixPlan, view: FixView): { stdout: string; stder
   };
 }
 
+/** What editing a manifest does for one workload. `declined` says why its patch could not be written. */
+export function renderEdit(
+  label: string,
+  { change, mended, left }: FixPlan,
+  declined: string | undefined,
+  width: number,
+): string {
+  const lines = [
+    paragraph('', `${label}:`, width),
+    ...mended.map((diagnosis) => headline(diagnosis, declined ? '' : 'mends ', width)),
+    ...(declined
+      ? [paragraph('  not edited: ', `${declined}; without --write and --diff, fix prints a patch`, width)]
+      : (change?.costs ?? []).map((cost) => paragraph('  cost: ', cost, width))),
+    ...left.flatMap((each) => unmended(each, width)),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
 function summary({ change, mended, left }: FixPlan, { kubectlFlags, width }: FixView): string[][] {
   const prose = (text: string): string => paragraph('', text, width);
   if (!change) {

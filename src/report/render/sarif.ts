@@ -1,10 +1,11 @@
-import { isAbsolute, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Refusal } from '../../sources/files/read/manifest.ts';
 import type { Finding, Report } from '../report.ts';
 import { RULES } from '../../rules/all.ts';
 import type { Severity } from '../../rules/rule.ts';
 import { BINARY_NAME, VERSION } from '../../shared/plugin.ts';
+import { findingLines, placeInRepository, uncheckedText, type FilePlace } from './for-ci.ts';
 
 const LEVELS: Readonly<Record<Severity, string>> = { error: 'error', warning: 'warning', info: 'note' };
 
@@ -22,10 +23,7 @@ export function toSarif(report: Report, refusals: readonly Refusal[]): object {
       message: messageOf(refusal.message),
       locations: [{ physicalLocation: physical(refusal) }],
     })),
-    ...report.unchecked.map(({ workload, what, why }) => ({
-      level: 'note',
-      message: messageOf(`unchecked: ${what}${workload ? ` of ${workload}` : ''}: ${why}`),
-    })),
+    ...report.unchecked.map((entry) => ({ level: 'note', message: messageOf(uncheckedText(entry)) })),
   ];
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
@@ -40,23 +38,21 @@ export function toSarif(report: Report, refusals: readonly Refusal[]): object {
   };
 }
 
-function resultOf({ rule, severity, message, notes, help, location, namespace, workload, container }: Finding): object {
+function resultOf(finding: Finding): object {
+  const { rule, severity, location, namespace, workload, container, fingerprint, baseline } = finding;
   const fullyQualifiedName = [namespace, workload, container].filter(Boolean).join('/');
+  // GitHub rejects a result that has no file.
+  const standIn = { file: `cluster/${namespace}/${workload}`, line: 1 };
   return {
     ruleId: rule,
     ruleIndex: RULES.findIndex(({ id }) => id === rule),
     level: LEVELS[severity],
-    message: messageOf(
-      [`${workload}: ${message}`, ...notes.map((note) => `note: ${note}`), ...(help ? [`help: ${help}`] : [])].join(
-        '\n',
-      ),
-    ),
+    message: messageOf(findingLines(finding).join('\n')),
     locations: [
-      {
-        physicalLocation: location && physical(location),
-        logicalLocations: [{ fullyQualifiedName, kind: 'resource' }],
-      },
+      { physicalLocation: physical(location ?? standIn), logicalLocations: [{ fullyQualifiedName, kind: 'resource' }] },
     ],
+    partialFingerprints: { [`${BINARY_NAME}/v1`]: fingerprint },
+    baselineState: baseline,
   };
 }
 
@@ -65,14 +61,9 @@ function messageOf(text: string): { text: string } {
   return { text: text.replace(/\[([^\]]*)\]\(/g, '\\[$1\\](') };
 }
 
-function physical({ file, line, column }: { file: string; line?: number; column?: number }): object {
-  const uri = isAbsolute(file)
-    ? pathToFileURL(file).href
-    : file
-        .split(sep)
-        .filter((part) => part !== '.')
-        .map(encodeURIComponent)
-        .join('/');
+function physical(place: FilePlace): object {
+  const { file, line, column } = placeInRepository(place);
+  const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split('/').map(encodeURIComponent).join('/');
   return {
     artifactLocation: { uri },
     region: line === undefined ? undefined : { startLine: line, startColumn: column },

@@ -13,6 +13,11 @@ export interface View {
   readonly sourceFlags: readonly string[];
   /** Whether those pods come from files alone. */
   readonly fromFiles: boolean;
+  readonly allNamespaces?: boolean;
+  /** Whether the findings that every cluster has are told in one line. */
+  readonly foldsRoutine?: boolean;
+  /** Whether the files define this workload more than once, so that no one patch can be for it. */
+  readonly isRepeated?: (finding: Finding) => boolean;
 }
 
 const STYLES = { error: '1;31', warning: '1;33', info: '36', good: '32', strong: '1', faint: '2' } satisfies Record<
@@ -34,17 +39,15 @@ export function shortWorkload(workload: string): string {
 }
 
 /** The command that takes a finding further. */
-export function commandFor(
-  verb: 'explain' | 'fix',
-  { workload, pods, namespace }: Finding,
-  view: View,
-  ...extra: string[]
-): string {
+export function commandFor(verb: 'explain' | 'fix', finding: Finding, view: View, ...extra: string[]): string {
+  const { workload, pods, namespace } = finding;
   const isTarget = view.fromFiles || workloadKindOf({ apiVersion: 'v1', kind: workload.split('/')[0] }) !== undefined;
   const byPod =
     pods[0] !== undefined &&
     (workload.startsWith('StaticPod/') || !isTarget || (verb === 'explain' && pods.length === 1));
   const target = byPod ? `pod/${pods[0]}` : shortWorkload(workload);
   const scope = view.fromFiles && namespace === 'default' ? [] : ['-n', namespace];
-  return [COMMAND, verb, ...[target, ...scope, ...view.sourceFlags, ...extra].map(shellQuote)].join(' ');
+  const mode = verb === 'fix' && view.isRepeated?.(finding) ? ['--diff'] : [];
+  const named = target.endsWith('/') ? [] : [target];
+  return [COMMAND, verb, ...[...named, ...scope, ...view.sourceFlags, ...mode, ...extra].map(shellQuote)].join(' ');
 }

@@ -40,6 +40,7 @@ function draftOf({ field, container, volume, mountPath, message, help }: Violati
   const isMode = field.at(-1) === 'mode' || field.at(-1) === 'defaultMode';
   return {
     severity: 'error',
+    variant: field.findLast((step) => typeof step === 'string'),
     message,
     actual: `invalid ${field.findLast((step) => typeof step === 'string') ?? 'field'}`,
     help,

@@ -1,6 +1,7 @@
+import { derive } from '../../facts/store.ts';
 import { explainCause, modeOf } from '../../model/access/mode.ts';
 import { projectedFilesOf } from '../../model/pod/contents.ts';
-import { isSpelledWritable, mountField, type Mount } from '../../model/pod/pod.ts';
+import { isSpelledWritable, mountField, type Mount, type Pod } from '../../model/pod/pod.ts';
 import { isApiVolume, volumeNoun } from '../../model/pod/volume.ts';
 import { copyToEmptyDir } from '../../remedies/copy.ts';
 import { valueOf } from '../../shared/fact.ts';
@@ -13,7 +14,7 @@ export const forcedReadOnly = defineRule({
   group: 'Modes',
   summary: 'A mount is declared writable and is read-only.',
   severity:
-    'info; warning if a claim or a PersistentVolume is the cause, if `readOnly: false` is spelled out, or if the file mode is like 0666',
+    'info; warning if a claim or a PersistentVolume is the cause, if `readOnly: false` is spelled out (once for a workload that has it throughout), or if the file mode is like 0666',
   symptoms: [
     '`Read-only file system`, though `kubectl describe pod` says `(rw)`',
     '`readOnly: false` has no effect on a ConfigMap or a Secret',
@@ -32,15 +33,22 @@ export const forcedReadOnly = defineRule({
     const spelled = isSpelledWritable(mount);
     // 0777 is how people make a script executable, so only a mode without x shows a wish to write.
     const open = projectedFilesOf(mount).find(({ mode }) => mode & 0o002 && !(mode & 0o111));
-    const meant = spelled || open !== undefined || (volume.claim !== undefined && cause !== 'file-system');
+    const generated = spelled && isApiVolume(volume) ? generatedMounts(mount.pod) : [];
+    const speaksForAll = generated[0] === mount;
+    const meant =
+      (spelled && generated.length === 0) ||
+      open !== undefined ||
+      (volume.claim !== undefined && cause !== 'file-system');
     const copyable = isApiVolume(volume);
     return {
-      severity: meant ? 'warning' : 'info',
+      severity: meant || speaksForAll ? 'warning' : 'info',
       message: `${spec.mountPath} is read-only, though \`kubectl describe\` says rw`,
       actual: 'ro',
       notes: [
         copyable ? gateNote(mount) : explainCause(cause),
         spelled && '`readOnly: false` cannot override that',
+        speaksForAll &&
+          `it is written on ${generated.length} such mounts of this workload, as a generator would write it`,
         open && `the mode ${octal(open.mode)} does not make it writable`,
       ],
       help: copyable
@@ -49,10 +57,23 @@ export const forcedReadOnly = defineRule({
           ? `to write there, remove readOnly from volume ${volume.name}; otherwise add readOnly: true to the mount`
           : undefined,
       field: mountField(mount, 'readOnly'),
-      remedy: copyable ? copyToEmptyDir(meant) : undefined,
-      noPatch: copyable ? undefined : 'the mount and its storage disagree, and either may be right',
+      remedy: copyable && (meant || !speaksForAll) ? copyToEmptyDir(meant) : undefined,
+      noPatch: copyable
+        ? speaksForAll && !meant
+          ? 'nothing shows which of these mounts is written to, if any'
+          : undefined
+        : 'the mount and its storage disagree, and either may be right',
     };
   },
+});
+
+/** The ConfigMap-like mounts with `readOnly: false`, if it is on so many that it says nothing of any one. */
+const generatedMounts = derive(({ mounts }: Pod): Mount[] => {
+  const writable = mounts.filter(({ declared }) => declared === 'rw');
+  const spelled = writable.filter(isSpelledWritable);
+  const forced = spelled.filter(({ volume }) => isApiVolume(volume));
+  const volumes = new Set(forced.map(({ volume }) => volume)).size;
+  return volumes > 2 || (volumes === 2 && spelled.length === writable.length) ? forced : [];
 });
 
 function gateNote({ pod, volume }: Mount): string {

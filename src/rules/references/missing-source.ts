@@ -1,6 +1,7 @@
+import { nearMissInFiles } from '../../facts/api/near-miss.ts';
 import { volumeField, type Mount } from '../../model/pod/pod.ts';
 import { presenceOf, referencesOf, type Reference } from '../../model/pod/projection.ts';
-import { ABSENT } from '../../shared/fact.ts';
+import { ABSENT, valueOf, type Fact } from '../../shared/fact.ts';
 import { listOf, nearMisses } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
 import { kubeletSays } from '../support/phrases.ts';
@@ -9,7 +10,7 @@ export const missingSource = defineRule({
   id: 'missing-source',
   group: 'Paths and references',
   summary: 'A ConfigMap, Secret, key or claim that is not optional is absent.',
-  severity: 'error',
+  severity: 'error; warning for a name that the files lack and nearly have',
   symptoms: [
     '`MountVolume.SetUp failed for volume … : configmap "…" not found`',
     '`references non-existent secret key`, or `non-existent config key`',
@@ -23,7 +24,11 @@ export const missingSource = defineRule({
   *mount(mount) {
     const { pod, volume } = mount;
     const { claim } = volume;
-    if (claim && !claim.generated && !need(claim.info, `claim ${claim.name}`)) {
+    const claimSlip =
+      claim && !claim.generated && slipInFiles(mount, claim.info, 'PersistentVolumeClaim', claim.name ?? '');
+    if (claimSlip) {
+      yield { ...claimSlip, field: volumeField(volume, 'persistentVolumeClaim', 'claimName') };
+    } else if (claim && !claim.generated && !need(claim.info, `claim ${claim.name}`)) {
       yield {
         ...absent(mount, `claim ${claim.name}`),
         field: volumeField(volume, 'persistentVolumeClaim', 'claimName'),
@@ -32,6 +37,11 @@ export const missingSource = defineRule({
     for (const reference of referencesOf(volume.spec).filter(({ optional }) => !optional)) {
       const name = `${reference.kind} ${reference.name}`;
       const content = presenceOf(reference, pod, volume.spec);
+      const slip = slipInFiles(mount, content, reference.kind, reference.name);
+      if (slip) {
+        yield { ...slip, field: volumeField(volume, ...reference.field) };
+        continue;
+      }
       const source = need(content ?? ABSENT, name);
       if (content && source === undefined)
         yield { ...absent(mount, name), field: volumeField(volume, ...reference.field) };
@@ -39,6 +49,27 @@ export const missingSource = defineRule({
     }
   },
 });
+
+/** Files need not hold all that they refer to, so only a name that is nearly that of one of their objects is suspect. */
+function slipInFiles(
+  { pod, volume }: Mount,
+  fact: Fact<unknown> | undefined,
+  kind: string,
+  name: string,
+): Draft | undefined {
+  if (fact?.state !== 'unknown' || fact.reason !== 'not-in-files' || !pod.shape.planned) return undefined;
+  const meant = valueOf(pod.facts.get(nearMissInFiles, `${kind}/${name}`, pod.shape.namespace));
+  if (meant === undefined) return undefined;
+  const noun = kind === 'PersistentVolumeClaim' ? 'claim' : kind;
+  return {
+    severity: 'warning',
+    variant: volume.type === 'projected' ? `${noun} ${name}` : undefined,
+    message: `${noun} ${name} is not among the files, but ${meant} is`,
+    actual: `no ${noun} ${name}`,
+    notes: ['unless it is made elsewhere, the pod cannot start'],
+    help: `did you mean ${meant}?`,
+  };
+}
 
 function consequences(mount: Mount): (string | false | undefined)[] {
   return [
@@ -50,6 +81,7 @@ function consequences(mount: Mount): (string | false | undefined)[] {
 function absent(mount: Mount, name: string): Draft {
   return {
     severity: 'error',
+    variant: mount.volume.type === 'projected' ? name : undefined,
     message: `${name} does not exist in namespace ${mount.pod.shape.namespace}`,
     actual: `no ${name}`,
     notes: consequences(mount),
@@ -64,6 +96,7 @@ function* absentKeys(mount: Mount, { kind, name, items, field }: Reference, keys
   const [suggestion] = nearMisses(first, keys);
   yield {
     severity: 'error',
+    variant: mount.volume.type === 'projected' ? `${kind} ${name}` : undefined,
     message: `${kind} ${name} has no key ${listOf(missing)}`,
     actual: `no key ${first}`,
     notes: [keys.length > 0 ? `its keys are ${listOf(keys, 8)}` : 'it has no keys', ...consequences(mount)],

@@ -15,7 +15,8 @@ export const subpathMissing = defineRule({
   id: 'subpath-missing',
   group: 'Paths and references',
   summary: 'A subPath names nothing in a ConfigMap-like volume, or a variable of a subPathExpr is not set.',
-  severity: 'error',
+  severity:
+    'error if a file of the volume is nearly so named, the container fails, or a variable is unset; otherwise warning',
   symptoms: [
     'A file mounted with subPath is an empty directory',
     '`not a directory: unknown: Are you trying to mount a directory onto a file`',
@@ -75,8 +76,10 @@ function absentFile(mount: Mount, subPath: string): Draft | undefined {
   const renamed = unique(files.filter(({ key }) => key === subPath).map(({ path }) => path));
   const guesses = renamed.length > 0 ? renamed : nearMisses(subPath, names);
   const meant = guesses.length === 1 && !spec.subPathExpr ? guesses[0] : undefined;
+  // Charts mount files that may not be there, and their scripts test for them.
+  const isSlip = guesses.length > 0 || mount.container.state.trouble !== undefined;
   return {
-    severity: 'error',
+    severity: isSlip ? 'error' : 'warning',
     message: `subPath ${subPath} is not in the ${volumeNoun(volume)}, so ${spec.mountPath} is an empty directory`,
     declared: subPath,
     actual: 'empty directory',

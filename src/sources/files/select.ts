@@ -14,6 +14,7 @@ import { UserError } from '../../shared/errors.ts';
 import { ABSENT, known, type Fact } from '../../shared/fact.ts';
 import type { Version } from '../../shared/version.ts';
 import { isBuiltIn } from './facts.ts';
+import { originOf, settledSpec } from './origin.ts';
 import type { Manifest, PodTemplate } from './read/manifest.ts';
 
 /** A pod that was saved from a cluster, with its status. */
@@ -88,7 +89,11 @@ export function selectFromFiles(
   return {
     pods: chosen
       .filter(({ saved }) => saved)
-      .map((entry) => ({ pod: entry.manifest.object, namespace: entry.namespace, origin: originOf(entry) })),
+      .map((entry) => ({
+        pod: entry.manifest.object,
+        namespace: entry.namespace,
+        origin: originOf(entry.manifest, entry.template),
+      })),
     templates: chosen.filter(({ saved }) => !saved).map(templateOf),
   };
 }
@@ -137,16 +142,6 @@ function nothingFound(target: Target | undefined, { namespace, selector }: Scope
   return `the files have no ${what}${namespace ? ` in namespace "${namespace}"` : ''}${selector ? ` that matches ${selectorToString(selector)}` : ''}`;
 }
 
-function originOf({ manifest, template }: Entry): Origin {
-  const specPath = [...template.path, 'spec'];
-  return {
-    file: manifest.file,
-    alone: manifest.isAlone(),
-    locate: (field) => manifest.locate([...specPath, ...field]),
-    sourceLine: (location) => manifest.sourceLine(location),
-  };
-}
-
 function templateOf(entry: Entry): Template {
   const { manifest, template, namespace, self } = entry;
   const claimTemplates =
@@ -156,9 +151,9 @@ function templateOf(entry: Entry): Template {
     namespace,
     owner: self,
     metadata: template.metadata,
-    spec: template.spec,
+    spec: settledSpec(manifest, template),
     claimTemplates,
     ignore: typeof ignore === 'string' ? ignore : undefined,
-    origin: originOf(entry),
+    origin: originOf(manifest, template),
   };
 }

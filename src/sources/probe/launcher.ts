@@ -3,6 +3,7 @@ import { isApiError } from '../../kube/client.ts';
 import type { Unknown } from '../../shared/fact.ts';
 import type { Cleanup } from '../../shared/cleanup.ts';
 import type { Status } from '../../shared/status.ts';
+import { shellQuote } from '../../shared/text.ts';
 import { timeOf } from './leftovers.ts';
 import type { DebugPods } from './pods-api.ts';
 import { creationRefused, INTERRUPTED, timedOut } from './refusals.ts';
@@ -16,6 +17,8 @@ const DELETE_MS = 5000;
 export interface ProbeHost {
   readonly cleanup: Cleanup;
   readonly status: Status;
+  /** The flags that take kubectl to the same cluster. */
+  readonly clusterFlags?: readonly string[];
 }
 
 export interface Launched {
@@ -93,7 +96,16 @@ export class Launcher {
     try {
       await within(DELETE_MS, (signal) => attempt(signal).catch(() => attempt(signal)));
     } catch {
-      const command = `kubectl delete pod -n ${this.#settings.namespace} ${name}`;
+      const words = [
+        'kubectl',
+        'delete',
+        'pod',
+        '-n',
+        this.#settings.namespace,
+        name,
+        ...(this.#host.clusterFlags ?? []),
+      ];
+      const command = words.map(shellQuote).join(' ');
       this.#host.status.notice(`The debug pod could not be deleted. If it is there, run: ${command}`);
     }
   }

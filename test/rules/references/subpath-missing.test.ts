@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { explainManifests } from '../../support/cli.ts';
 import { alarmsOf } from '../../support/report.ts';
 import { findingsOf, textOf, uncheckedOf } from '../support/findings.ts';
-import { CONFIG, configMap, pod, refused } from '../support/objects.ts';
+import { CONFIG, configMap, crashing, pod, refused } from '../support/objects.ts';
 
 const MISSING = ['subpath-missing error /data'];
 const RENAMED = { configMap: { name: 'config', items: [{ key: 'app.conf', path: 'conf/main' }] } };
@@ -44,4 +44,10 @@ it('leaves a variable that envFrom may set unchecked, until the kubelet refuses 
 
 it('is unchecked without the keys', async () => {
   expect(uncheckedOf(await explainManifests([withSubPath(CONFIG, 'a')]), 'subpath-missing')).toEqual(['not-in-files']);
+});
+
+it('is only a warning with no near miss, until the container fails', async () => {
+  const manifest = withSubPath(CONFIG, 'extra.ini');
+  expect(findingsOf(await explainManifests([manifest, configMap()]))).toEqual(['subpath-missing warning /data']);
+  expect(findingsOf(await explainManifests([crashing(manifest), configMap()]), 'subpath-missing')).toEqual(MISSING);
 });

@@ -6,6 +6,7 @@ import { csiDrivers } from '../../../src/facts/api/csi.ts';
 import { kubeletGates } from '../../../src/facts/api/gates.ts';
 import { configMapNames, configMaps, secrets } from '../../../src/facts/api/keyed-sources.ts';
 import { loggedErrors } from '../../../src/facts/api/log.ts';
+import { findRule } from '../../../src/rules/all.ts';
 import { ABSENT, known, unknown } from '../../../src/shared/fact.ts';
 import { parseReport } from '../../support/report.ts';
 import { fixtures } from './fixtures.ts';
@@ -21,19 +22,25 @@ export interface Recording {
   /** Makes an object that is not given absent, as in a cluster, and not unknown. */
   complete?: boolean;
   path?: string;
+  /** The ids of opt-in rules. */
+  enable?: string[];
 }
 
 const REFERENCED: unknown[] = [configMaps, configMapNames, secrets, claims, csiDrivers];
 const UNPROBED = unknown('probe-off', 'no debug pod looked at the node');
 
 /** The engine's outcome on saved objects, joined to facts that only a cluster gives. */
-export function replay(objects: object[], { nodes = {}, log, gates, complete, path }: Recording, detailed = true) {
+export function replay(
+  objects: object[],
+  { nodes = {}, log, gates, complete, path, enable = [] }: Recording,
+  detailed = true,
+) {
   const request: any = {
     scope: { audit: !detailed, targets: [], allNamespaces: false },
     files: { inputs: ['-'], recursive: false, live: true },
     assumptions: { gates: {} },
     probe: { mode: 'always', maxNodes: Infinity },
-    report: { detailed, tracedPath: path, ignores: [] },
+    report: { detailed, tracedPath: path, ignores: [], enabled: enable.map(findRule) },
   };
   const services: any = {
     stdin: Readable.from([Buffer.from(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }))]),

@@ -54,3 +54,21 @@ export const DUMP = [
     status: { nodeInfo: { kubeletVersion: 'v1.9.3' } },
   },
 ];
+
+export const deploymentYaml = (mounts: string, volumes: string) => `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: app
+          image: busybox
+          volumeMounts: [${mounts}]
+      volumes: [${volumes}]
+`;
+
+export const configMapYaml = (name: string, key: string) =>
+  `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\ndata: {${key}: x}\n`;

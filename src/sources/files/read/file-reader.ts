@@ -78,7 +78,10 @@ export class FileReader {
     if (this.#how === 'found') {
       if (!(this.#isManifest ??= looksLikeManifest(this.#source.text.replaceAll('\0', '')))) return;
       // A chart's template without its chart will never be rendered.
-      if (isAboutTemplate(message) && !isHelmTemplate(this.#source.text)) return void (this.passedOver = 'template');
+      if (isAboutTemplate(message) && !isHelmTemplate(this.#source.text)) {
+        this.passedOver = 'template';
+        return;
+      }
     }
     this.#refuse(this.#shown(this.#source.locationAt(offset), rendered), message);
   }
@@ -158,7 +161,10 @@ export class FileReader {
       prepared.slips.length === 0 &&
       builtInKind(apiVersion, kind) &&
       isFragment(object, prepared.templates);
-    if (isPatch) return void (this.passedOver = 'patch');
+    if (isPatch) {
+      this.passedOver = 'patch';
+      return;
+    }
     const { manifests, refusals } = this;
     manifests.push({
       object,

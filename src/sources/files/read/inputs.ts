@@ -60,13 +60,19 @@ export class Inputs {
   }
 
   #visit(path: string, found: boolean, isExcluded: (path: string) => boolean): void {
-    if (isExcluded(path)) return void this.excluded++;
+    if (isExcluded(path)) {
+      this.excluded++;
+      return;
+    }
     try {
       const stats = statSync(path);
       if (!stats.isDirectory()) return this.#file(path, stats, found);
       const isForTools = /^(?:\.|node_modules$)/.test(basename(path));
       if (found && (!this.#options.recursive || isForTools)) return;
-      if (!this.#isNew(identityOf(path))) return void this.#met++;
+      if (!this.#isNew(identityOf(path))) {
+        this.#met++;
+        return;
+      }
       const names = readdirSync(path).sort();
       const isChart = names.includes('Chart.yaml') && CHART_FOLDERS.some((name) => names.includes(name));
       if (isChart) this.charts.push(path);

@@ -38,5 +38,6 @@ export interface Refusal {
   readonly file: string;
   readonly line?: number;
   readonly column?: number;
+  readonly outputLine?: number;
   readonly message: string;
 }

@@ -20,8 +20,12 @@ export function looksLikeManifest(text: string): boolean {
 /** A patch that no kustomization claims, as for `kubectl patch`: it has neither a selector nor all its images. */
 export function isFragment(object: JsonObject, [template]: readonly PodTemplate[]): boolean {
   if (!template || object.kind === 'Pod' || valueAt(object, ['spec', 'selector']) !== undefined) return false;
-  const { containers = [], initContainers = [] } = template.spec;
+  const { containers = [], initContainers = [] } = template.spec as Partial<PodTemplate['spec']>;
   return containers.length === 0 || [...containers, ...initContainers].some(({ image }) => !image);
+}
+
+export function isCustom({ apiVersion = '' }: { apiVersion?: string }): boolean {
+  return /\..*\//.test(apiVersion) && !apiVersion.includes('.k8s.io/');
 }
 
 const INSTALLERS = /^(?:Helm(?:Release|Chart)|Application(?:Set)?|Kustomization|Subscription|Bundle|Template)$/;
