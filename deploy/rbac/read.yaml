@@ -18,15 +18,15 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
-  # The claims that pods refer to.
+  # The claims that pods refer to, and those that none does.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
-    verbs: [get]
+    verbs: [get, list]
   # The pods.
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list]
-  # Why a container fails.
+  # What a container says of its storage.
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]

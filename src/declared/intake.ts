@@ -8,7 +8,7 @@ import { Pool } from './pool.ts';
 import { predictPresets, recallPresets, type Presets } from './presets/effect.ts';
 import { recognise } from './programs/recognise.ts';
 import { containersOf, cutSpec, isTokenVolume, renameVolume, spelledWritable, type CutSpec } from './spec.ts';
-import { containerState, holdOf, NOT_STARTED, statusesOf, type ContainerState } from './status.ts';
+import { containerState, endingOf, holdOf, NOT_STARTED, statusesOf, type ContainerState } from './status.ts';
 import {
   GENERATED_POD_NAME,
   GENERATED_TOKEN_VOLUME,
@@ -119,6 +119,7 @@ export class Intake {
       ),
       hold: holdOf(pod),
       origin,
+      ...(endingOf(pod) && { ending: endingOf(pod) }),
     };
   }
 

@@ -18,3 +18,10 @@ export function quantityValue(quantity: string): number {
   if (suffix.endsWith('i')) return Number(digits) * 1024 ** ('KMGTPE'.indexOf(suffix.charAt(0)) + 1);
   return Number(suffix.length === 1 ? `${digits}e${DECIMAL_SUFFIXES[suffix]}` : digits + suffix);
 }
+
+/** As a quantity, to two or three digits: `64Mi`, `1.5Gi`. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(5, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  const value = bytes / 1024 ** power;
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))}${['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi'][power]}`;
+}

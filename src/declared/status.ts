@@ -1,6 +1,6 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
+import { maskCredentials } from '../shared/mask.ts';
 import { secondsOf } from './metadata.ts';
-
 import type { ContainerType } from './spec.ts';
 
 export interface ContainerState {
@@ -13,6 +13,16 @@ export interface ContainerState {
   /** The mount paths that the kubelet says it made recursively read-only. */
   readonly recursive?: readonly string[];
   readonly trouble?: Trouble;
+  /** Only for a container that is in trouble, or that waits for something other than its turn. */
+  readonly course?: Course;
+}
+
+/** How a container has fared, as `kubectl describe` would tell. */
+export interface Course {
+  /** `CrashLoopBackOff`, `Error`, `not ready`. */
+  readonly state: string;
+  readonly restarts: number;
+  readonly lastExit?: { readonly code: number; readonly reason?: string };
 }
 
 export type Trouble =
@@ -49,7 +59,7 @@ export function containerState(
   { now, deleting }: { now: number | undefined; deleting: boolean },
 ): ContainerState {
   if (!status) return NOT_STARTED;
-  const { running, terminated } = status.state ?? {};
+  const { running, waiting, terminated } = status.state ?? {};
   const user = status.user?.linux;
   const recursive = status.volumeMounts?.filter((m) => m.recursiveReadOnly === 'Enabled').map((m) => m.mountPath);
   const trouble = deleting ? undefined : troubleOf(status, type, now);
@@ -60,13 +70,26 @@ export function containerState(
     startedAt: secondsOf((running ?? terminated)?.startedAt),
   };
   // One is kept for every container of a cluster, so the usual one has no spare fields.
-  return user || recursive?.length || trouble ? { ...state, user, recursive, trouble } : state;
+  const isBlocked = !deleting && waiting !== undefined && !BEFORE_START.test(waiting.reason ?? '');
+  const course = trouble || isBlocked ? courseOf(status) : undefined;
+  return user || recursive?.length || course ? { ...state, user, recursive, trouble, course } : state;
+}
+
+function courseOf({ state, lastState, ready, restartCount }: V1ContainerStatus): Course {
+  const end = state?.terminated ?? lastState?.terminated;
+  const whileRunning = ready ? 'just restarted' : 'not ready';
+  return {
+    state: state?.waiting?.reason ?? (state?.terminated ? 'exited' : whileRunning),
+    restarts: restartCount ?? 0,
+    lastExit: end && { code: end.exitCode, reason: end.reason },
+  };
 }
 
 function troubleOf(status: V1ContainerStatus, type: ContainerType, now: number | undefined): Trouble | undefined {
   const { running, waiting, terminated } = status.state ?? {};
   const previous = status.lastState?.terminated;
-  if (waiting && REFUSED.test(waiting.reason ?? '')) return { kind: 'refused', message: waiting.message ?? '' };
+  if (waiting && REFUSED.test(waiting.reason ?? ''))
+    return { kind: 'refused', message: maskCredentials(waiting.message ?? '') };
   if (running) {
     const unready = status.ready === false && (type === 'regular' || type === 'sidecar');
     const crashed = previous && previous.exitCode !== 0 && !LOST_WITH_NODE.test(previous.reason ?? '');
@@ -78,7 +101,7 @@ function troubleOf(status: V1ContainerStatus, type: ContainerType, now: number |
   const looping = waiting?.reason === 'CrashLoopBackOff';
   const end = terminated ?? (looping ? previous : undefined);
   if (!end || LOST_WITH_NODE.test(end.reason ?? '') || (end.exitCode === 0 && !looping)) return undefined;
-  if (START_FAILED.test(end.reason ?? '')) return { kind: 'refused', message: end.message ?? '' };
+  if (START_FAILED.test(end.reason ?? '')) return { kind: 'refused', message: maskCredentials(end.message ?? '') };
   return { kind: 'failing', log: terminated ? 'current' : 'previous', exitCode: end.exitCode };
 }
 
@@ -105,4 +128,15 @@ export function holdOf(pod: V1Pod): Hold | undefined {
       : !state?.running && BEFORE_START.test(state?.waiting?.reason ?? ''),
   );
   return unstarted ? { stage: 'volumes' } : undefined;
+}
+
+/** Why the kubelet gave a pod up, where it did. */
+export interface Ending {
+  readonly reason: string;
+  readonly message: string;
+}
+
+export function endingOf(pod: V1Pod): Ending | undefined {
+  const { reason, message = '' } = pod.status ?? {};
+  return isFinished(pod) && reason ? { reason, message } : undefined;
 }

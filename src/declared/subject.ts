@@ -5,7 +5,7 @@ import type { Owner } from './metadata.ts';
 import type { PresetEffect } from './presets/effect.ts';
 import type { ProgramUse } from './programs/recognise.ts';
 import { renameVolume, type CutSpec } from './spec.ts';
-import type { ContainerState, Hold } from './status.ts';
+import type { ContainerState, Ending, Hold } from './status.ts';
 import type { Variables } from './variables.ts';
 
 /** One pod, or the template of a workload's pods: a shape that replicas share, and what is its own. */
@@ -23,6 +23,7 @@ export interface Subject {
   /** In the order of `containersOf`. */
   readonly states: readonly ContainerState[];
   readonly hold?: Hold;
+  readonly ending?: Ending;
   readonly origin?: Origin;
 }
 

@@ -36,6 +36,7 @@ export interface WorkloadSettings {
 }
 
 export interface WorkloadInfo {
+  readonly name: string;
   readonly settings: WorkloadSettings;
   readonly uid?: string;
   readonly owner?: Owner;
@@ -78,6 +79,7 @@ export function workloadInfo(kind: WorkloadKind, workload: WorkloadObject): Work
     : undefined;
   const writable = applied && spelledWritable(applied);
   return {
+    name: metadata?.name ?? '',
     settings: { replicas: spec?.replicas, strategy: spec?.strategy },
     uid: metadata?.uid,
     owner,

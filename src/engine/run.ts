@@ -23,6 +23,8 @@ import { settle } from './settle.ts';
 import { openSource } from './source.ts';
 import { Watch } from './watch.ts';
 
+const MOST_READ_IN_FULL = 50;
+
 export interface Outcome extends Result {
   /** Kept only where every pod is examined by itself. */
   readonly diagnoses: readonly Diagnosis[];
@@ -85,7 +87,19 @@ async function prepare(
     facts.set(selectedPods, { name: '', namespace }, known(subjects));
   }
   const watch = new Watch(whyProbeIsOff(request));
-  const world: World = { facts, assumptions: request.assumptions, named: !request.scope.audit, lookout: watch };
+  const thorough = source.subjects.length <= MOST_READ_IN_FULL;
+  if (!thorough && !request.files) {
+    services.status.notice(
+      `With more than ${MOST_READ_IN_FULL} pods, only the logs of failing containers are read. Name a pod to read all of its own.`,
+    );
+  }
+  const world: World = {
+    facts,
+    assumptions: request.assumptions,
+    named: !request.scope.audit,
+    thorough,
+    lookout: watch,
+  };
   const builder = new ReportBuilder(request.report, source);
   const look = (pod: Pod): unknown => builder.assess(pod);
   const { factSource } = source;

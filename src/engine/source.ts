@@ -38,7 +38,7 @@ export async function openSource(request: Request, services: Services, facts: Fa
     : await selectTargets(client, scope, facts);
   return {
     ...selection,
-    factSource: clusterFacts({ client, whole: scope.allNamespaces }),
+    factSource: clusterFacts({ client, whole: scope.allNamespaces, mostNodes: request.probe.maxNodes }),
     prober: proberFor(client, request, services),
     refusals: [],
   };
@@ -52,7 +52,11 @@ async function openFiles(files: FileOptions, request: Request, services: Service
   for (const notice of chartNotices(reading, `${COMMAND} audit -f -`)) services.status.notice(notice);
   const client = files.live ? await services.connect() : undefined;
   const namespace = scope.namespace ?? client?.namespace ?? 'default';
-  const factSource = fileFacts(reading, namespace, client && clusterFacts({ client, whole: false }));
+  const factSource = fileFacts(
+    reading,
+    namespace,
+    client && clusterFacts({ client, whole: false, mostNodes: probe.maxNodes }),
+  );
   const { pods, templates } = selectFromFiles(manifests, scope, namespace, refusals.length > 0);
 
   const given = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);

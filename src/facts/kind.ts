@@ -30,6 +30,8 @@ export interface Cluster {
   readonly client: ApiClient;
   /** Whether every namespace is examined, so that one list serves them all. */
   readonly whole: boolean;
+  /** How many kubelets may be asked for their statistics. */
+  readonly mostNodes: number;
 }
 
 export interface Files {

@@ -33,7 +33,7 @@ const roles = {
   },
   live: { purpose: 'Optional: for the dry run of -f --live', bind: 'Like read', risk: 'Create real pods' },
   'kubelet-gates': {
-    purpose: 'Optional: to ask kubelets for their feature gates, which --feature-gates can give instead',
+    purpose: 'Optional: to ask kubelets for their feature gates, and for free space where no debug pod may run',
     bind: 'Cluster-wide',
     risk: 'Run commands in any container',
   },

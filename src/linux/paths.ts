@@ -57,3 +57,10 @@ export function isSystemPath(path: string): boolean {
 export function isSystemRoot(path: string): boolean {
   return path === '/' || isKernelPath(path) || SYSTEM_TREES.includes(path);
 }
+
+const SCRATCH_DIRECTORIES = ['/tmp', '/var/tmp', '/run', '/var/log', '/var/cache'];
+
+/** The directory above a path whose contents a program should be able to do without. */
+export function scratchDirectoryOf(path: string): string | undefined {
+  return SCRATCH_DIRECTORIES.find((scratch) => isWithin(throughVarRun(path), scratch));
+}

@@ -1,13 +1,13 @@
 import { isWritingMeant, writePermissionOf } from '../model/access/access.ts';
-import { fsGroupEffectOn } from '../model/access/fs-group.ts';
 import { identitiesOf } from '../model/access/identity.ts';
 import { isReadOnlyMount, readOnlyRequestOf } from '../model/access/mode.ts';
 import { rootOf } from '../model/pod/contents.ts';
-import { mountHolding, type Mount, type Pod } from '../model/pod/pod.ts';
-import { programOf } from '../model/pod/program.ts';
+import type { Mount, Pod } from '../model/pod/pod.ts';
 import { isExternal, type Volume } from '../model/pod/volume.ts';
+import { mayBeHandedOver, mountedDataOf, programHarmedByFsGroup } from '../model/storage/data.ts';
 import { valueOf } from '../shared/fact.ts';
 import { listOf } from '../shared/text.ts';
+import { withModesKept, withSubdirectory } from './data-directory.ts';
 import { filesIn, filesShown, mapModes, mayRead } from './files.ts';
 import { mountRemedy } from './remedy.ts';
 import {
@@ -66,7 +66,11 @@ export const setFsGroup = mountRemedy('ownership', (revision, mount, target) => 
   // Keeping the group that the files have takes them from nobody.
   const group = valueOf(rootOf(mount))?.stat.gid || ownGroupOf(mount);
   const reason = `Hands volume ${volume.name} to a group that container "${container.name}" joins, so that it can use ${spec.mountPath}.`;
-  return withGroup(revision, mount, group, reason);
+  const grouped = withGroup(revision, mount, group, reason);
+  const data = mountedDataOf(container);
+  // The root of a volume stays root's, which would be the next thing that such a program fails on.
+  const needsOwn = data?.mount === mount && data.below === '' && data.use.program.data?.owned;
+  return needsOwn && typeof grouped !== 'string' ? withSubdirectory(grouped, mount, target) : grouped;
 });
 
 function hasOtherUser({ pod, container }: Mount, target: Target): boolean {
@@ -84,27 +88,20 @@ function ownGroupOf({ container }: Mount): number {
 function withGroup(revision: Revision, { pod }: Mount, group: number, reason: string): Outcome {
   const { securityContext } = revision.spec;
   if (securityContext?.fsGroup !== undefined) return withSpec(revision, {}, PLACES.fsGroup, reason);
-  return (
-    harmOfFsGroup(revision, pod) ??
-    withCosts(
-      withSpec(revision, { securityContext: { ...securityContext, fsGroup: group } }, PLACES.fsGroup, reason),
-      ...costsOfFsGroup(revision, pod, group),
-    )
+  const harm = programHarmedByFsGroup(pod) ?? harmOfFsGroup(revision, pod);
+  if (harm) return harm;
+  const grouped = withSpec(
+    revision,
+    { securityContext: { ...securityContext, fsGroup: group } },
+    PLACES.fsGroup,
+    reason,
   );
-}
-
-function mayBeHandedOver(volume: Volume, pod: Pod): boolean {
-  return isExternal(volume) && valueOf(fsGroupEffectOn(volume, pod))?.applies !== false;
+  const checksMode = pod.containers.some((container) => mountedDataOf(container)?.use.program.data?.mode);
+  return withCosts(checksMode ? withModesKept(grouped) : grouped, ...costsOfFsGroup(revision, pod, group, checksMode));
 }
 
 /** An fsGroup reaches every volume of the pod. */
 function harmOfFsGroup({ spec }: Revision, pod: Pod): string | undefined {
-  for (const container of pod.containers) {
-    const { name, dataDirectory: directory, program } = programOf(container) ?? {};
-    const volume = directory && program?.data?.mode && mountHolding(container, directory)?.mount.volume;
-    if (volume && mayBeHandedOver(volume, pod))
-      return `an fsGroup would widen the mode of ${name}'s data directory ${directory}, which must be 0700`;
-  }
   const unwritable = pod.mounts.find(
     (mount) =>
       isExternal(mount.volume) &&
@@ -121,7 +118,7 @@ function harmOfFsGroup({ spec }: Revision, pod: Pod): string | undefined {
   );
 }
 
-function costsOfFsGroup({ spec }: Revision, pod: Pod, group: number): (string | false)[] {
+function costsOfFsGroup({ spec }: Revision, pod: Pod, group: number, once: boolean): (string | false)[] {
   const names = (test: (volume: Volume) => boolean): string =>
     listOf(pod.volumes.filter((volume) => test(volume)).map(({ name }) => name));
   const widened = names(({ name }) =>
@@ -133,7 +130,7 @@ function costsOfFsGroup({ spec }: Revision, pod: Pod, group: number): (string | 
     widened !== '' &&
       `group ${group} can read the files of volume ${widened}, whatever their mode says, which a program that checks the mode of its keys may refuse`,
     handedOver !== '' &&
-      `at each start the kubelet gives every file of volume ${handedOver} to group ${group} and lets that group write; this outlasts the pod, and is slow on a large volume`,
+      `${once ? 'at the next' : 'at each'} start the kubelet gives every file of volume ${handedOver} to group ${group} and lets that group write; this outlasts the pod, and is slow on a large volume`,
     local !== '' &&
       `the kubelet hands over local volume ${local} only while no other pod has it mounted, which a rollout does not ensure; after patching, scale to zero, wait until the node has unmounted it, and scale up`,
   ];

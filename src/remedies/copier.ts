@@ -28,10 +28,15 @@ const NOBODY = 65534;
 
 /** Writes the copies that were requested into the spec: for each an emptyDir, and an init container that fills it. */
 export function withCopiers(revision: Revision, image: string): Revision {
-  return revision.copies.reduce((revised, copy) => withCopier(revised, copy, image), revision);
+  const { spec, ...rest } = revision.copies.reduce((revised, copy) => withCopier(revised, copy), revision);
+  // Only an init container that a remedy has added has a command.
+  const initContainers = spec.initContainers?.map(({ name, ...own }) =>
+    own.command ? { name, image, ...own } : { name, ...own },
+  );
+  return { ...rest, spec: { ...spec, initContainers } };
 }
 
-function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: string): Revision {
+function withCopier(revision: Revision, { volume, owner, mounts, closed }: Copy): Revision {
   const source = volumeIn(revision.spec, volume) ?? { name: volume };
   const secret = holdsSecret(source);
   const name = freshName(`writable-${volume}`, revision, owner.pod);
@@ -48,17 +53,28 @@ function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: 
     `Holds the copy of volume ${volume}${secret ? ", in memory, to keep it off the node's disk" : ''}.`,
   );
   for (const { container, mount, writes } of uses) {
-    const reason = writes
-      ? `Volume ${volume} is always read-only, so this mounts a writable copy.`
-      : `Shows what container "${owner.name}" wrote to the copy of volume ${volume}.`;
-    revised = withMount(revised, container, redirected(mount, name, whole, writes), reason);
+    const reason = closed
+      ? `Mounts a copy of volume ${volume} that only its user can read.`
+      : writes
+        ? `Volume ${volume} is always read-only, so this mounts a writable copy.`
+        : `Shows what container "${owner.name}" wrote to the copy of volume ${volume}.`;
+    revised = withMount(
+      revised,
+      container,
+      redirected(mount, name, whole, writes && !(closed && mount.readOnly)),
+      reason,
+    );
   }
 
   const unknownUser = identitiesOf(owner)[0].uid === undefined;
   const copier: RevisedContainer = {
     name: freshName(`copy-${volume}`, revised, owner.pod),
-    image,
-    command: ['sh', '-ec', scriptFor(unknownUser, secret), 'copy'],
+    command: [
+      'sh',
+      '-ec',
+      scriptFor(closed ? 'u+rw,go=' : unknownUser && !secret ? 'a+rw' : 'u+rw', unknownUser && secret && !closed),
+      'copy',
+    ],
     // `..data` holds the plain files, without the kubelet's links. Kubernetes reads `$$` as `$`.
     args: whole
       ? [`${SOURCE}/..data/`, `${COPY}/${DIRECTORY}`]
@@ -88,7 +104,7 @@ function withCopier(revision: Revision, { volume, owner, mounts }: Copy, image: 
  * Quotas, LimitRanges and pod-level limits have admitted the owner's, the pod's QoS class stays, and an init
  * container's are not added to the others'.
  */
-function resourcesOf(owner: CutContainer | undefined): V1Container['resources'] {
+export function resourcesOf(owner: CutContainer | undefined): V1Container['resources'] {
   const { requests, limits } = owner?.resources ?? {};
   const basic = (amounts: Record<string, string> = {}): Record<string, string> | undefined => {
     const entries = Object.entries(amounts).filter(([name]) => ['cpu', 'memory', 'ephemeral-storage'].includes(name));
@@ -113,7 +129,7 @@ function outermost(paths: readonly string[]): string[] {
 }
 
 /** Takes pairs of paths. A copy appears in one step, and a rerun keeps what the pod has written to it. */
-function scriptFor(unknownUser: boolean, secret: boolean): string {
+function scriptFor(modes: string, opensDirectories: boolean): string {
   const partial = `${COPY}/..partial`;
   return [
     'umask 0',
@@ -121,8 +137,8 @@ function scriptFor(unknownUser: boolean, secret: boolean): string {
     '  if [ -e "$1" ] && [ ! -e "$2" ]; then',
     `    rm -rf ${partial}`,
     `    cp -RL "$1" ${partial}`,
-    `    chmod -R ${unknownUser && !secret ? 'a' : 'u'}+rw ${partial}`,
-    ...(unknownUser && secret ? [`    find ${partial} -type d -exec chmod a+w {} +`] : []),
+    `    chmod -R ${modes} ${partial}`,
+    ...(opensDirectories ? [`    find ${partial} -type d -exec chmod a+w {} +`] : []),
     '    mkdir -p "${2%/*}"',
     `    mv ${partial} "$2"`,
     '  fi',
@@ -133,7 +149,7 @@ function scriptFor(unknownUser: boolean, secret: boolean): string {
 }
 
 /** The owner's user, and no privilege. It repeats what Pod Security needs of a container where the owner sets it. */
-function securityContextFor(owner: Container, { spec }: Revision): V1SecurityContext {
+export function securityContextFor(owner: Container, { spec }: Revision): V1SecurityContext {
   const own = containerIn(spec, owner.name)?.securityContext ?? {};
   const [{ uid, gid, mayBeRoot }] = identitiesOf(owner);
   const inherited = spec.securityContext ?? {};

@@ -1,10 +1,10 @@
 import { isTokenVolume } from '../declared/spec.ts';
 import { identitiesOf } from '../model/access/identity.ts';
+import { failsToChangeOwnerOrMode } from '../model/failure/logged-error.ts';
 import { nestingsOf } from '../model/pod/nesting.ts';
 import type { Container, Mount } from '../model/pod/pod.ts';
 import { keepReadable } from './access.ts';
 import { filesShown, holdsSecret } from './files.ts';
-import { failsToChangeOwnerOrMode } from './logged-change.ts';
 import { mountRemedy, type Remedy } from './remedy.ts';
 import { mountIn, OUTDATED, unrevised, type Copy, type Outcome, type Revision } from './revision.ts';
 import type { Target } from './target.ts';
@@ -13,6 +13,14 @@ import type { Target } from './target.ts';
 export function copyToEmptyDir(meant: boolean): Remedy {
   return mountRemedy('copies', (revision, mount, target) => requestCopy(revision, mount, meant, target));
 }
+
+/** The same, for a key that only its user may read. */
+export const closedCopy = mountRemedy('copies', (revision, mount, target) => {
+  const outcome = requestCopy(revision, mount, false, target);
+  if (typeof outcome === 'string') return outcome;
+  const isOwn = ({ mounts }: Copy): boolean => mounts.some((entry) => isEntryOf(entry, mount));
+  return { ...outcome, copies: outcome.copies.map((copy) => (isOwn(copy) ? { ...copy, closed: true } : copy)) };
+});
 
 function requestCopy(revision: Revision, mount: Mount, meant: boolean, target: Target): Outcome {
   const { container, volume } = mount;
@@ -39,6 +47,7 @@ function requestCopy(revision: Revision, mount: Mount, meant: boolean, target: T
   const copy: Copy = {
     volume: volume.name,
     owner: shared?.owner ?? container,
+    closed: shared?.closed,
     mounts: [...earlier, entryOf(mount, true), ...joining.map((each) => entryOf(each, false))],
   };
   return { ...readable, copies: [...revision.copies.filter((other) => other !== shared), copy] };

@@ -1,4 +1,4 @@
-import { blamedPathOf } from '../model/failure/logged-fault.ts';
+import { blamedPathOf } from '../model/failure/logged-error.ts';
 import { nestingsOf } from '../model/pod/nesting.ts';
 import { hasStarted, isSpelledWritable, mountHolding } from '../model/pod/pod.ts';
 import { mountRemedy } from './remedy.ts';

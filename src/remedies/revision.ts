@@ -23,6 +23,8 @@ export interface Copy {
   readonly volume: string;
   /** The container whose user owns the files. */
   readonly owner: Container;
+  /** Set where nobody else may read them. */
+  readonly closed?: boolean;
   readonly mounts: readonly { readonly container: string; readonly mountPath: string; readonly writes: boolean }[];
 }
 
@@ -76,6 +78,15 @@ export function withContainer(
 export function withMount(revision: Revision, container: string, mount: V1VolumeMount, reason: string): Revision {
   const change = ({ volumeMounts }: RevisedContainer) => ({ volumeMounts: put(volumeMounts, mount, 'mountPath') });
   return withContainer(revision, container, change, PLACES.mount(container, mount.mountPath), reason);
+}
+
+export function withoutMount(revision: Revision, container: string, mountPath: string): Revision {
+  const spec = mapContainers(revision.spec, (each) =>
+    each.name === container
+      ? { ...each, volumeMounts: each.volumeMounts?.filter((mount) => mount.mountPath !== mountPath) }
+      : each,
+  );
+  return { ...revision, spec };
 }
 
 export function withVariable(revision: Revision, container: string, variable: V1EnvVar, reason: string): Revision {

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { cleanPath, isWithin, throughVarRun } from '../linux/paths.ts';
-import { blamedPathOf } from '../model/failure/logged-fault.ts';
+import { blamedPathOf, failsToChangeOwnerOrMode } from '../model/failure/logged-error.ts';
 import type { Container } from '../model/pod/pod.ts';
+import { programOf } from '../model/pod/program.ts';
 import { writtenSpecOf } from '../model/pod/workload.ts';
 import { valueOf } from '../shared/fact.ts';
-import { failsToChangeOwnerOrMode } from './logged-change.ts';
 import { containerRemedy, type Remedy } from './remedy.ts';
 import { containerIn, freshName, OUTDATED, withCosts, withMount, withVolume, type Revision } from './revision.ts';
 import type { Target } from './target.ts';
@@ -30,13 +30,23 @@ export function addScratch(directory: string): Remedy {
       revision,
       container,
       top,
-      `The root file system is read-only, and ${path} must be written.`,
+      `${hasReadOnlyRoot(target.spec) ? 'The root file system is read-only' : "The image's directory is closed to this user"}, and ${path} must be written.`,
     );
     // The kernel found the parent, or it would not have got as far as "read-only". So the program counts on it.
     const parent = posix.dirname(path);
     return throughVarRun(parent).startsWith(`${directory}/`)
       ? withEmptyDir(revised, container, parent, `Keeps this directory, which the emptyDir at ${top} would hide.`)
       : revised;
+  });
+}
+
+/** For all the directories that a known program writes to, so that it does not fail on one after another. */
+export function addScratchFor(directories: readonly string[]): Remedy {
+  return containerRemedy('volumes', (revision, container, target) => {
+    const mounted = mountPathsOf(target.spec, container.name);
+    if (directories.every((directory) => mounted.includes(throughVarRun(directory)))) return OUTDATED;
+    const reason = `${programOf(container)?.name} writes here, and may not write to the image.`;
+    return directories.reduce((revised, directory) => withEmptyDir(revised, container, directory, reason), revision);
   });
 }
 

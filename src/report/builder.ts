@@ -149,6 +149,7 @@ export class ReportBuilder {
         },
         nodes: [...this.#nodes.values()].sort(byKeys(({ name }) => name)),
         mounts: examined.flatMap(({ mounts }) => mounts),
+        sharedMemory: examined.flatMap(({ sharedMemory }) => sharedMemory),
         paths: examined.flatMap(({ paths }) => paths),
         findings,
         unchecked,

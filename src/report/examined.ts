@@ -1,12 +1,19 @@
+import type { V1Volume } from '@kubernetes/client-node';
+import { isTokenVolume } from '../declared/spec.ts';
+import type { Space } from '../facts/node/space.ts';
 import { accessOf } from '../model/access/access.ts';
-import { valueOf } from '../shared/fact.ts';
 import { modeOf } from '../model/access/mode.ts';
-import { hostSourceWalk } from '../model/node/observed.ts';
-import { subPathText, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
 import { propagationOf, recursionOf } from '../model/access/recursive.ts';
-import { traceWrite } from '../model/access/trace.ts';
+import { troublesOf } from '../model/failure/course.ts';
+import { hostSourceWalk } from '../model/node/observed.ts';
+import { mountHolding, subPathText, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
+import { referencesOf } from '../model/pod/projection.ts';
+import { isApiVolume } from '../model/pod/volume.ts';
+import { exhaustedIn, SHARED_MEMORY, sharedMemoryOf, spaceOf } from '../model/storage/space.ts';
+import { valueOf } from '../shared/fact.ts';
 import { octal } from '../shared/text.ts';
-import type { Examined, HostPathReport, MountReport, PathReport, Place } from './report.ts';
+import { pathReport } from './path.ts';
+import type { Examined, HostPathReport, MountReport, Place, SharedMemoryReport, Usage } from './report.ts';
 
 export function examine(pod: Pod, containers: readonly Container[], tracedPath: string | undefined): Examined {
   const { shape, subject, kubelet } = pod;
@@ -24,6 +31,8 @@ export function examine(pod: Pod, containers: readonly Container[], tracedPath: 
     planned: shape.planned,
     location: subject.origin?.locate([]),
     mounts: containers.flatMap(({ mounts }) => mounts.map((mount) => mountReport(mount, place))),
+    troubles: troublesOf(pod),
+    sharedMemory: containers.flatMap((container) => sharedMemoryReport(container, place)),
     paths: tracedPath === undefined ? [] : containers.map((container) => pathReport(container, tracedPath, place)),
   };
 }
@@ -31,6 +40,7 @@ export function examine(pod: Pod, containers: readonly Container[], tracedPath: 
 function mountReport(mount: Mount, place: Place): MountReport {
   const { container, volume, spec } = mount;
   const mode = valueOf(modeOf(mount));
+  const room = valueOf(spaceOf(mount));
   const recursion = valueOf(recursionOf(mount));
   return {
     ...place,
@@ -38,6 +48,7 @@ function mountReport(mount: Mount, place: Place): MountReport {
     containerType: container.type,
     volume: volume.name,
     volumeType: volume.type,
+    source: sourceOf(volume.spec),
     claim: volume.claim?.name,
     persistentVolume: valueOf(volume.claim?.info)?.volumeName,
     sourceType: volume.claim && volume.sourceType,
@@ -57,8 +68,22 @@ function mountReport(mount: Mount, place: Place): MountReport {
     basis: mode?.basis ?? 'derived',
     cause: mode?.cause,
     ...accessOf(mount),
+    ...(room && !isApiVolume(volume) && exhaustedIn(room, container) && { canWrite: 'no' }),
     hostPath: hostPathReport(mount),
+    usage: usageIn(room),
   };
+}
+
+function sourceOf(volume: V1Volume): string | undefined {
+  const { hostPath, nfs, image, csi } = volume;
+  const named = isTokenVolume(volume)
+    ? ''
+    : referencesOf(volume)
+        .map(({ name }) => name)
+        .join(',');
+  return (
+    hostPath?.path ?? (nfs && `${nfs.server}:${nfs.path}`) ?? image?.reference ?? csi?.driver ?? (named || undefined)
+  );
 }
 
 function hostPathReport({ pod, volume }: Mount): HostPathReport | undefined {
@@ -80,18 +105,12 @@ function hostPathReport({ pod, volume }: Mount): HostPathReport | undefined {
   };
 }
 
-function pathReport(container: Container, path: string, place: Place): PathReport {
-  const { resolved, mount, nodePath, user, canWrite, checks } = traceWrite(container, path);
-  const holder = { volume: mount?.volume.name, mountPath: mount?.spec.mountPath };
-  return {
-    ...place,
-    container: container.name,
-    path,
-    resolvedPath: resolved,
-    ...holder,
-    nodePath,
-    user,
-    canWrite,
-    checks,
-  };
+function sharedMemoryReport(container: Container, place: Place): SharedMemoryReport[] {
+  const usage = usageIn(valueOf(sharedMemoryOf(container)));
+  const isMounted = mountHolding(container, SHARED_MEMORY) !== undefined;
+  return usage && !isMounted ? [{ ...place, container: container.name, usage }] : [];
+}
+
+function usageIn({ capacityBytes, availableBytes, inodes, inodesFree }: Space = {}): Usage | undefined {
+  return (capacityBytes ?? inodes) === undefined ? undefined : { capacityBytes, availableBytes, inodes, inodesFree };
 }

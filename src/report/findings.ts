@@ -103,7 +103,7 @@ function describe(diagnosis: Assessed): Pick<Shared, 'finding' | 'sourceLine'> {
       actual,
       message,
       notes: unique((diagnosis.notes ?? []).map((note) => note || undefined)),
-      help,
+      help: help ?? (onNode || severity === 'info' ? undefined : rule.fix),
       nodeCommand: onNode,
       location,
     },

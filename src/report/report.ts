@@ -1,11 +1,12 @@
-import type { UncheckedReason } from '../shared/fact.ts';
 import type { Location } from '../declared/field.ts';
-import type { ReadOnlyCause } from '../model/access/mode.ts';
-import type { FileKind } from '../linux/observation.ts';
-import type { Verdict } from '../model/access/permission.ts';
 import type { ContainerType } from '../declared/spec.ts';
+import type { Space } from '../facts/node/space.ts';
+import type { FileKind } from '../linux/observation.ts';
+import type { ReadOnlyCause } from '../model/access/mode.ts';
+import type { Verdict } from '../model/access/permission.ts';
 import type { Check } from '../model/access/trace.ts';
 import type { Severity } from '../rules/rule.ts';
+import type { UncheckedReason } from '../shared/fact.ts';
 
 /** What `-o json` prints. Scripts depend on it: fields are added, and never changed or removed. */
 export interface Report {
@@ -15,6 +16,7 @@ export interface Report {
   readonly summary: Summary;
   readonly nodes: readonly NodeReport[];
   readonly mounts: readonly MountReport[];
+  readonly sharedMemory: readonly SharedMemoryReport[];
   readonly paths: readonly PathReport[];
   readonly findings: readonly Finding[];
   readonly unchecked: readonly Unchecked[];
@@ -56,6 +58,8 @@ export interface MountReport extends Place {
   readonly containerType: ContainerType;
   readonly volume: string;
   readonly volumeType: string;
+  /** The host path, ConfigMap, Secret, export, image or driver that the volume names. */
+  readonly source?: string;
   readonly claim?: string;
   readonly persistentVolume?: string;
   readonly sourceType?: string;
@@ -71,6 +75,16 @@ export interface MountReport extends Place {
   readonly canRead: Verdict;
   readonly canWrite: Verdict;
   readonly hostPath?: HostPathReport;
+  readonly usage?: Usage;
+}
+
+/** As `df` shows them. A file system may report no size, or no inodes. */
+export type Usage = Pick<Space, 'capacityBytes' | 'availableBytes' | 'inodes' | 'inodesFree'>;
+
+/** The /dev/shm that the runtime gives a container which mounts nothing there. */
+export interface SharedMemoryReport extends Place {
+  readonly container: string;
+  readonly usage: Usage;
 }
 
 export interface HostPathReport {
@@ -94,6 +108,11 @@ export interface PathReport extends Place {
   readonly user: string;
   readonly canWrite: Verdict;
   readonly checks: readonly Check[];
+  /** What takes the data at this path with it when it goes. Left out where the data outlasts the pod. */
+  readonly lostWith?: 'container' | 'pod';
+  /** The VOLUME of the image that the path lands in. */
+  readonly imageVolume?: string;
+  readonly help?: string;
 }
 
 export interface Finding {
@@ -139,7 +158,10 @@ export interface Examined extends Place {
   readonly assumed: boolean;
   readonly planned: boolean;
   readonly location?: Location;
+  /** What is amiss with it, as Kubernetes tells. */
+  readonly troubles: readonly string[];
   readonly mounts: readonly MountReport[];
+  readonly sharedMemory: readonly SharedMemoryReport[];
   readonly paths: readonly PathReport[];
 }
 

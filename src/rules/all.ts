@@ -1,39 +1,50 @@
 import { accessDenied } from './access/access-denied.ts';
-import { exportDenied } from './access/export-denied.ts';
-import { admissionConflict } from './admission/admission-conflict.ts';
-import { mountRefused } from './host-paths/mount-refused.ts';
-import { claimContention } from './references/claim-contention.ts';
-import { dataDirectoryMode } from './host-paths/data-directory-mode.ts';
-import { deadMount } from './running/dead-mount.ts';
 import { decimalMode } from './access/decimal-mode.ts';
-import { duplicateClaim } from './references/duplicate-claim.ts';
+import { exportDenied } from './access/export-denied.ts';
 import { fileModeChanged } from './access/file-mode-changed.ts';
-import { forcedReadOnly } from './modes/forced-read-only.ts';
+import { nodeDrift } from './access/node-drift.ts';
+import { selinuxLabel } from './access/selinux-label.ts';
+import { writeFailed } from './access/write-failed.ts';
+import { admissionConflict } from './admission/admission-conflict.ts';
+import { injectedMount } from './admission/injected-mount.ts';
+import { invalidMount } from './admission/invalid-mount.ts';
+import { misspeltField } from './admission/misspelt-field.ts';
+import { unexplainedFailure } from './failures/unexplained-failure.ts';
 import { hostExposure } from './host-paths/host-exposure.ts';
 import { hostpathAutoCreated } from './host-paths/hostpath-auto-created.ts';
 import { hostpathMissing } from './host-paths/hostpath-missing.ts';
 import { hostpathTypeMismatch } from './host-paths/hostpath-type-mismatch.ts';
-import { inheritedNoexec } from './running/inherited-noexec.ts';
-import { injectedMount } from './admission/injected-mount.ts';
-import { invalidMount } from './admission/invalid-mount.ts';
-import { misspeltField } from './admission/misspelt-field.ts';
-import { missingSource } from './references/missing-source.ts';
 import { mountFailed } from './host-paths/mount-failed.ts';
-import { nestedMountBlocked } from './references/nested-mount-blocked.ts';
-import { nodeDrift } from './access/node-drift.ts';
+import { mountRefused } from './host-paths/mount-refused.ts';
+import { forcedReadOnly } from './modes/forced-read-only.ts';
 import { notReadOnly } from './modes/not-read-only.ts';
-import { propagationUnavailable } from './running/propagation-unavailable.ts';
-import { remountedReadOnly } from './running/remounted-read-only.ts';
-import { selinuxLabel } from './access/selinux-label.ts';
+import { unsupportedFeature } from './modes/unsupported-feature.ts';
+import { dataDirectoryMode } from './programs/data-directory-mode.ts';
+import { dataDirectoryRefused } from './programs/data-directory-refused.ts';
+import { dataOffClaim } from './programs/data-off-claim.ts';
+import { hiddenFiles } from './programs/hidden-files.ts';
+import { keyTooOpen } from './programs/key-too-open.ts';
+import { mountPointBusy } from './programs/mount-point-busy.ts';
+import { wrongKind } from './programs/wrong-kind.ts';
+import { claimContention } from './references/claim-contention.ts';
+import { duplicateClaim } from './references/duplicate-claim.ts';
+import { missingSource } from './references/missing-source.ts';
+import { nestedMountBlocked } from './references/nested-mount-blocked.ts';
 import { shadowedPath } from './references/shadowed-path.ts';
-import { staleBind } from './running/stale-bind.ts';
 import { subpathMissing } from './references/subpath-missing.ts';
 import { subpathStale } from './references/subpath-stale.ts';
-import { symlinkEscape } from './running/symlink-escape.ts';
-import { unsupportedFeature } from './modes/unsupported-feature.ts';
-import { writableSubmount } from './running/writable-submount.ts';
-import { writeFailed } from './access/write-failed.ts';
 import type { Rule } from './rule.ts';
+import { deadMount } from './running/dead-mount.ts';
+import { inheritedNoexec } from './running/inherited-noexec.ts';
+import { propagationUnavailable } from './running/propagation-unavailable.ts';
+import { remountedReadOnly } from './running/remounted-read-only.ts';
+import { staleBind } from './running/stale-bind.ts';
+import { symlinkEscape } from './running/symlink-escape.ts';
+import { writableSubmount } from './running/writable-submount.ts';
+import { memoryVolumeLimit } from './space/memory-volume-limit.ts';
+import { shmTooSmall } from './space/shm-too-small.ts';
+import { storageEviction } from './space/storage-eviction.ts';
+import { volumeFull } from './space/volume-full.ts';
 
 /** An id is never renamed or reused. */
 export const RULES: readonly Rule[] = [
@@ -43,7 +54,6 @@ export const RULES: readonly Rule[] = [
   hostpathMissing,
   hostpathTypeMismatch,
   hostpathAutoCreated,
-  dataDirectoryMode,
   mountRefused,
   mountFailed,
   hostExposure,
@@ -68,10 +78,22 @@ export const RULES: readonly Rule[] = [
   inheritedNoexec,
   propagationUnavailable,
   symlinkEscape,
+  volumeFull,
+  shmTooSmall,
+  memoryVolumeLimit,
+  storageEviction,
+  dataOffClaim,
+  dataDirectoryMode,
+  dataDirectoryRefused,
+  keyTooOpen,
+  hiddenFiles,
+  wrongKind,
+  mountPointBusy,
   injectedMount,
   admissionConflict,
   invalidMount,
   misspeltField,
+  unexplainedFailure,
 ];
 
 export function findRule(id: string): Rule | undefined {

@@ -9,9 +9,17 @@ import { isAtLeast, type Diagnosis, type Gap, type Rule } from './rule.ts';
 export function checkPod(pod: Pod, enabled: readonly Rule[] = []): { diagnoses: Diagnosis[]; gaps: Gap[] } {
   const results: { diagnoses: Diagnosis[]; gaps: Gap[] } = { diagnoses: [], gaps: [] };
   for (const rule of RULES) if (!rule.optIn || enabled.includes(rule)) rule.run(pod, results);
-  const diagnoses = results.diagnoses.filter(
+  const settled = results.diagnoses.filter(
     (diagnosis) => diagnosis.rule === misspeltField || !isUnsettled(pod, diagnosis),
   );
+  const isExplained = ({ container }: Diagnosis): boolean =>
+    settled.some(
+      (other) =>
+        other.severity === 'error' &&
+        !other.podless &&
+        (other.container ?? container) === (container ?? other.container),
+    );
+  const diagnoses = settled.filter((diagnosis) => !diagnosis.lastResort || !isExplained(diagnosis));
 
   const absorberOf = (diagnosis: Diagnosis): Diagnosis | undefined => {
     const absorber = diagnoses.find((other) => absorbs(other, diagnosis));
@@ -19,6 +27,7 @@ export function checkPod(pod: Pod, enabled: readonly Rule[] = []): { diagnoses: 
   };
   const absorbers = new Map(diagnoses.map((diagnosis) => [diagnosis, absorberOf(diagnosis)]));
   const kept = diagnoses.filter((diagnosis) => !absorbers.get(diagnosis));
+  const veto = diagnoses.find(({ forbidsPatches }) => forbidsPatches);
   const errors = kept.filter(({ severity }) => severity === 'error');
   // What an error would have absorbed is no loss.
   const isMoot = ({ rule, container, path }: Gap): boolean =>
@@ -30,7 +39,7 @@ export function checkPod(pod: Pod, enabled: readonly Rule[] = []): { diagnoses: 
   return {
     diagnoses: kept.map((diagnosis) =>
       withNotesOf(
-        diagnosis,
+        veto && diagnosis.remedy ? { ...diagnosis, remedy: undefined, noPatch: veto.noPatch } : diagnosis,
         diagnoses.filter((other) => absorbers.get(other) === diagnosis),
       ),
     ),

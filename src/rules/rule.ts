@@ -1,5 +1,7 @@
 import type { FieldPath } from '../declared/field.ts';
-import { mountField, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
+import type { ErrorKind } from '../linux/log/errors.ts';
+import { loggedErrorOfKind } from '../model/failure/logged-error.ts';
+import { mountField, mountHolding, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
 import type { Remedy } from '../remedies/remedy.ts';
 import { valueOf, wish, type Fact, type Known, type Unknown } from '../shared/fact.ts';
 
@@ -26,6 +28,8 @@ export interface Draft {
   readonly remedy?: Remedy;
   /** Why a patch would be a guess, where a user might expect one. */
   readonly noPatch?: string;
+  /** Set where replacing the pod would do harm, so that `noPatch` holds for all its findings. */
+  readonly forbidsPatches?: boolean;
   /** The rest default to the mount or container that the rule was given. */
   readonly mount?: Mount;
   readonly container?: string;
@@ -39,6 +43,8 @@ export interface Draft {
   readonly doubtful?: boolean;
   /** Set where it quotes the part of the kubelet's message that matters, so that the whole is not added as a note. */
   readonly supersedes?: boolean;
+  /** Set where it is worth saying only if no error explains its container, or its pod. */
+  readonly lastResort?: boolean;
 }
 
 export interface Diagnosis extends Draft {
@@ -55,7 +61,16 @@ export interface Gap {
 }
 
 export type RuleGroup =
-  'Modes' | 'Host paths' | 'Access' | 'Paths and references' | 'The running system' | 'Admission and files';
+  | 'Modes'
+  | 'Space'
+  | 'Programs and their data'
+  | 'Claims'
+  | 'Failures'
+  | 'Host paths'
+  | 'Access'
+  | 'Paths and references'
+  | 'The running system'
+  | 'Admission and files';
 
 export interface RuleDocs {
   readonly id: string;
@@ -82,6 +97,8 @@ type Check<T> = (target: T) => Draft | Iterable<Draft> | undefined;
 interface RuleDefinition extends RuleDocs {
   /** Set where the rule knows Windows nodes too. */
   readonly windows?: boolean;
+  /** A finding is an error where its container fails with one of these, on a path in its mount. */
+  readonly explains?: readonly ErrorKind[];
   readonly mount?: Check<Mount>;
   readonly container?: Check<Container>;
   readonly pod?: Check<Pod>;
@@ -111,7 +128,7 @@ export function need<T>(fact: Fact<T>, what: string, worthProbe = true): T | und
 }
 
 export function defineRule(definition: RuleDefinition): Rule {
-  const { mount: checkMount, container: checkContainer, pod: checkPod, windows, ...docs } = definition;
+  const { mount: checkMount, container: checkContainer, pod: checkPod, windows, explains, ...docs } = definition;
   const rule: Rule = {
     ...docs,
     run(pod, { diagnoses, gaps }) {
@@ -121,7 +138,7 @@ export function defineRule(definition: RuleDefinition): Rule {
           const result = check(target);
           if (!result) return;
           for (const draft of Symbol.iterator in result ? result : [result])
-            diagnoses.push(placed({ ...place, ...draft, rule, pod }));
+            diagnoses.push(placed(raised({ ...place, ...draft, rule, pod }, explains)));
         } catch (thrown) {
           if (!(thrown instanceof Unlearned)) throw thrown;
           const { mount, container = mount?.container.name } = place;
@@ -135,6 +152,13 @@ export function defineRule(definition: RuleDefinition): Rule {
     },
   };
   return rule;
+}
+
+function raised(diagnosis: Diagnosis, explains: readonly ErrorKind[] | undefined): Diagnosis {
+  const { mount, notes = [] } = diagnosis;
+  const logged = explains && mount?.container.state.trouble && loggedErrorOfKind(mount.container, ...explains);
+  if (!logged?.path || !mount || mountHolding(mount.container, logged.path)?.mount !== mount) return diagnosis;
+  return { ...diagnosis, severity: 'error', notes: [`its log says: ${logged.line}`, ...notes] };
 }
 
 function placed(diagnosis: Diagnosis): Diagnosis {

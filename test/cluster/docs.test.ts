@@ -18,6 +18,8 @@ it('the docs show what the plugin prints on a cluster; MOUNTS_UPDATE_DOCS=1 rewr
   context.onTestFinished(space.remove);
   expect(space.namespace).toHaveLength(DOCS_NAMESPACE.length);
   const example = load(await readFile(join(PROJECT_DIR, 'examples/uploads.yaml'), 'utf8'));
+  // A disk of its own keeps the free space the same on every machine.
+  await lab.onNode('mkdir -p /srv/uploads && mount -t tmpfs -o size=1g,mode=755 tmpfs /srv/uploads');
   await space.start({ ...example, spec: { ...example.spec, ...onNode('node-1'), terminationGracePeriodSeconds: 0 } });
 
   let runs = 0;

@@ -122,7 +122,9 @@ async function userWith(...roles: string[]) {
 }
 
 function expectEnoughAndAllUsed(user, role: string, unused: string[] = []) {
-  expect(user.refused()).toEqual([]);
+  // Asking a kubelet for free space is optional, and has a role of its own.
+  const optional = role === 'kubelet-gates' ? [] : ['get nodes/proxy'];
+  expect(user.refused().filter((grant) => !optional.includes(grant))).toEqual([]);
   expect(grantsOf(role).filter((grant) => !user.asked().has(grant))).toEqual(unused);
 }
 

@@ -6,7 +6,8 @@ import { apiServer } from '../support/api-server.ts';
 const AROUND = [1, 2, 3].map((number) => node({ name: `node-${number}` }));
 
 async function probedNodes(objects: object[], ...args: string[]) {
-  const server = await apiServer([...AROUND, configMap(), ...bound(NFS), ...objects], { texts: { '/log': '' } });
+  const claims = JSON.stringify(objects).includes('claimName') ? bound(NFS) : [];
+  const server = await apiServer([...AROUND, configMap(), ...claims, ...objects], { texts: { '/log': '' } });
   const { stdout } = await server.run(...args, '--print-probe', '-o', 'json');
   return JSON.parse(stdout).items.map(({ spec }) => spec.nodeName);
 }

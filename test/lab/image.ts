@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { chmod, copyFile, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { output } from '../../scripts/tools/process.ts';
 
@@ -11,6 +11,14 @@ const BUSYBOX_NAMES = ['latest', 'stable', '1.36', '1.37', '1.37.0'].map((tag) =
 export async function writeImage(dir: string) {
   const cwd = join(dir, 'image');
   await writeRootFileSystem(join(cwd, 'root'));
+  const config = { Env: ['PATH=/bin'], Cmd: ['sh', '-c', 'trap "exit 0" TERM INT; sleep 365d & wait'] };
+  await archiveImage(cwd, [PAUSE_IMAGE, ...BUSYBOX_NAMES], config);
+  await rename(join(cwd, 'image.tar'), join(dir, 'state/image.tar'));
+  await rm(cwd, { recursive: true });
+}
+
+/** Turns `cwd`/root into `cwd`/image.tar, an image of one layer. */
+export async function archiveImage(cwd: string, names: string[], settings: object) {
   await output('tar', ['--create', '--file=layer.tar', '--directory=root', '.'], { cwd });
   const digest = createHash('sha256')
     .update(await readFile(join(cwd, 'layer.tar')))
@@ -18,14 +26,13 @@ export async function writeImage(dir: string) {
   const config = {
     os: 'linux',
     architecture: process.arch === 'x64' ? 'amd64' : process.arch,
-    config: { Env: ['PATH=/bin'], Cmd: ['sh', '-c', 'trap "exit 0" TERM INT; sleep 365d & wait'] },
+    config: settings,
     rootfs: { type: 'layers', diff_ids: [`sha256:${digest}`] },
   };
-  const manifest = [{ Config: 'config.json', Layers: ['layer.tar'], RepoTags: [PAUSE_IMAGE, ...BUSYBOX_NAMES] }];
+  const manifest = [{ Config: 'config.json', Layers: ['layer.tar'], RepoTags: names }];
   await writeFile(join(cwd, 'config.json'), JSON.stringify(config));
   await writeFile(join(cwd, 'manifest.json'), JSON.stringify(manifest));
-  await output('tar', ['--create', '--file=../state/image.tar', 'manifest.json', 'config.json', 'layer.tar'], { cwd });
-  await rm(cwd, { recursive: true });
+  await output('tar', ['--create', '--file=image.tar', 'manifest.json', 'config.json', 'layer.tar'], { cwd });
 }
 
 async function writeRootFileSystem(root: string) {

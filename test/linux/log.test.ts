@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
-import { findLoggedError } from '../../src/linux/log.ts';
+import { readLog } from '../../src/linux/log/log.ts';
+
+const findLoggedError = (log: string) => readLog(log, true).errors[0];
 
 function blamed(...lines: string[]) {
   const logged = findLoggedError(`${lines.join('\n')}\n`);
@@ -122,4 +124,39 @@ it('keeps only the part of a long line around the error', () => {
   const { line } = findLoggedError(`${'a '.repeat(900)}open /data/x: permission denied${' b'.repeat(900)}`)!;
   expect(line).toMatch(/^….*\/data\/x: permission denied.*…$/);
   expect(line.length).toBeLessThan(250);
+});
+
+const ADVICE = Array.from({ length: 25 }, (_, index) => `You can also try step ${index} of the manual`);
+const SHUTDOWN = Array.from({ length: 20 }, () => '{"s":"I","msg":"Shutting down"}');
+
+it.each([
+  [
+    'advice',
+    [
+      '0 [ERROR] mariadbd: File \'/data/x\' not found (Errcode: 13 "Permission denied")',
+      '0 [ERROR] Aborting',
+      ...ADVICE,
+    ],
+  ],
+  [
+    'a shutdown',
+    [
+      '{"s":"E","msg":"terminating","attr":{"error":"create_directory: Permission denied: \\"/data/x\\""}}',
+      ...SHUTDOWN,
+    ],
+  ],
+  ['a panic', ['ts=1 level=error file=/data/x err="permission denied"', 'a', 'b', 'c', 'panic: no query log']],
+])('reads past %s', (_, lines) => {
+  expect(blamed(...lines)).toBe('permission /data/x');
+});
+
+it('passes over an error before another cause', () => {
+  expect(
+    blamed('ERROR open /data/x: permission denied', 'a', 'b', 'FATAL dial tcp: connection refused'),
+  ).toBeUndefined();
+});
+
+it('lets a warning lend its whole path to the error that follows', () => {
+  const log = `[Warning] Can't create test file '/data/t' (Errcode: 13)\n[ERROR] Can't write to file './log' (Errcode: 13)`;
+  expect(readLog(log, true).errors.map(({ paths }) => paths[0])).toEqual(['./log', '/data/t']);
 });

@@ -10,10 +10,9 @@ export const claims = apiObject({
   resource: 'persistentvolumeclaims',
   namespaced: true,
   read: 'list',
-  verbs: ['get'],
   // Only the cluster knows what a claim that exists already is bound to.
   clusterFirst: true,
-  why: 'The claims that pods refer to',
+  why: 'The claims that pods refer to, and those that none does',
   keep(claim: V1PersistentVolumeClaim, files): ClaimInfo {
     const info = claimInfo(claim);
     return files && !info.volumeName ? { ...info, volumeName: reservedFor(keyOf(claim), files) } : info;

@@ -3,6 +3,7 @@ import { secondsOf } from '../../declared/metadata.ts';
 import { apiPath, type ApiClient } from '../../kube/client.ts';
 import { byKeys, getOrAdd, groupBy, memoize } from '../../shared/collections.ts';
 import { known, type Fact } from '../../shared/fact.ts';
+import { maskCredentials } from '../../shared/mask.ts';
 import { oneByOne, refusalAsFact, type FactKind, type Files } from '../kind.ts';
 import { coreGrant } from '../roles.ts';
 
@@ -51,7 +52,7 @@ export const failedVolumes: FactKind<ReadonlySet<string>> = {
 };
 
 /** Gives the server's refusal, if it refuses. */
-async function readEvents(
+export async function readEvents(
   client: ApiClient,
   namespace: string | undefined,
   fieldSelector: string | undefined,
@@ -64,18 +65,20 @@ async function readEvents(
   );
 }
 
-function eventInfo(event: CoreV1Event): EventInfo {
+export function eventInfo(event: CoreV1Event): EventInfo {
   const lastSeen = secondsOf(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime);
-  return { reason: event.reason ?? '', message: event.message ?? '', lastSeen: lastSeen ?? 0 };
+  return { reason: event.reason ?? '', message: maskCredentials(event.message ?? ''), lastSeen: lastSeen ?? 0 };
 }
 
 function oldestFirst(list: EventInfo[]): EventInfo[] {
   return list.sort(byKeys(({ lastSeen }) => lastSeen));
 }
 
-const eventsIn = memoize((files: Files) =>
-  groupBy(files.all('Event').map(asCoreEvent), (event) => event.involvedObject?.uid),
-);
+export function eventsAmong(files: Files): CoreV1Event[] {
+  return files.all('Event').map(asCoreEvent);
+}
+
+const eventsIn = memoize((files: Files) => groupBy(eventsAmong(files), (event) => event.involvedObject?.uid));
 
 /** `events.k8s.io` has other names for the same fields. */
 function asCoreEvent(object: KubernetesObject): CoreV1Event {

@@ -1,43 +1,63 @@
+import { PROGRAMS } from '../../declared/programs/table.ts';
 import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
-import { findLoggedError, LOG_TAIL_LINES, type LoggedError } from '../../linux/log.ts';
-import { ABSENT, known, unknown, type Fact } from '../../shared/fact.ts';
-import { KUBELET_TIMEOUT_MS, oneByOne, refusalAsFact, type FactKind } from '../kind.ts';
+import { readLog, type LogReading } from '../../linux/log/log.ts';
+import { memoize } from '../../shared/collections.ts';
+import { known, unknown, type Fact } from '../../shared/fact.ts';
+import { KUBELET_TIMEOUT_MS, oneByOne, refusalAsFact, type Cluster, type FactKind, type Key } from '../kind.ts';
 import { coreGrant } from '../roles.ts';
 
-const LONGEST_LOG_BYTES = 1 << 20;
+export interface ContainerLog extends LogReading {
+  /** The known program whose words it has. */
+  readonly program?: string;
+}
 
-/** By `POD/CONTAINER/current` or `POD/CONTAINER/previous`. Absent if the log ends in no such error. */
-export const loggedErrors: FactKind<LoggedError> = {
-  grants: [coreGrant('read', 'pods/log', ['get'], 'Why a container fails')],
-  fromCluster: oneByOne(({ namespace, name }, { client }) => fetchLoggedError(client, namespace, name)),
+/** `running` is the current log of a container that shows no sign of trouble. */
+export type LogChoice = 'current' | 'previous' | 'running';
+
+const TAIL_LINES = 500;
+const LONGEST_LOG_BYTES = 1 << 20;
+const MOST_LOGS = 200;
+const RUNNING_SINCE_SECONDS = 24 * 3600;
+
+const spent = memoize((_: Cluster) => ({ logs: 0 }));
+
+/** By `POD/CONTAINER/CHOICE`. */
+export const logs: FactKind<ContainerLog> = {
+  grants: [coreGrant('read', 'pods/log', ['get'], 'What a container says of its storage')],
+  fromCluster: oneByOne(async (key, cluster) => {
+    if (++spent(cluster).logs > MOST_LOGS)
+      return unknown('unsupported', `only ${MOST_LOGS} logs are read in one run; name the pod to read its own`);
+    return fetchLog(cluster.client, key).catch((error: unknown) =>
+      isApiError(error, 403)
+        ? refusalAsFact(error, 'get pods/log')
+        : unknown('unsupported', 'the kubelet did not give it'),
+    );
+  }),
 };
 
-async function fetchLoggedError(client: ApiClient, namespace: string, name: string): Promise<Fact<LoggedError>> {
-  const [pod = '', container, which] = name.split('/');
+async function fetchLog(client: ApiClient, { name, namespace }: Key): Promise<Fact<ContainerLog>> {
+  const [pod = '', container, choice] = name.split('/');
   const signal = AbortSignal.timeout(KUBELET_TIMEOUT_MS);
-  const read = async (previous: boolean): Promise<string> => {
+  const read = async (previous: boolean): Promise<string | undefined> => {
     const query = {
       container,
       previous: String(previous),
-      tailLines: String(LOG_TAIL_LINES),
+      tailLines: String(TAIL_LINES),
       limitBytes: String(LONGEST_LOG_BYTES),
+      sinceSeconds: choice === 'running' ? String(RUNNING_SINCE_SECONDS) : undefined,
     };
-    return client.text(apiPath('v1', namespace, 'pods', pod, 'log'), { query, signal });
+    const log = await client
+      .text(apiPath('v1', namespace, 'pods', pod, 'log'), { query, signal })
+      .catch((error: unknown) => (isApiError(error, 400) ? undefined : Promise.reject(error)));
+    return /^(unable to retrieve container logs|failed to try resolving symlinks)/.test(log ?? '') ? undefined : log;
   };
+  let log = await read(choice === 'previous');
   // The container may have restarted since its status was read, and the kubelet then has only the other log.
-  const isGone = (log: string): boolean =>
-    log.startsWith('unable to retrieve container logs') || log.startsWith('failed to try resolving symlinks');
-  try {
-    const first = await read(which === 'previous').catch((error: unknown) =>
-      isApiError(error, 400) ? undefined : Promise.reject(error),
-    );
-    const log = first === undefined || isGone(first) ? await read(which !== 'previous') : first;
-    if (isGone(log)) return unknown('unsupported', 'the kubelet no longer has it');
-    const logged = findLoggedError(log);
-    return logged ? known(logged) : ABSENT;
-  } catch (error) {
-    return isApiError(error, 403)
-      ? refusalAsFact(error, 'get pods/log')
-      : unknown('unsupported', 'the kubelet did not give it');
-  }
+  if (!log && choice !== 'running') log = (await read(choice !== 'previous')) ?? log;
+  if (log === undefined) return unknown('unsupported', 'the kubelet no longer has it');
+  // The kubelet cuts off the end, which is the part that matters.
+  if (Buffer.byteLength(log) >= LONGEST_LOG_BYTES)
+    return unknown('unsupported', `its last ${TAIL_LINES} lines are longer than 1 MiB`);
+  const program = PROGRAMS.find(({ signature }) => signature?.test(log))?.name;
+  return known({ ...readLog(log, choice !== 'running'), program });
 }

@@ -51,13 +51,22 @@ function derivedIdentity({ pod, spec, state }: Container): Identity {
 
 const FILE_CAPABILITIES = ['DAC_OVERRIDE', 'DAC_READ_SEARCH'];
 
+/** Those of `wanted` that root would not have in this container. */
+export function lackedCapabilities({ spec }: Container, wanted: readonly string[]): string[] {
+  const held = rootCapabilities(spec.securityContext, wanted);
+  return wanted.filter((name) => !held.includes(name));
+}
+
 /** Runtimes add ALL, drop ALL, add the named ones, and drop the named ones, in that order. */
-function rootCapabilities(context: V1SecurityContext | undefined): string[] {
-  if (context?.privileged) return FILE_CAPABILITIES;
+function rootCapabilities(
+  context: V1SecurityContext | undefined,
+  among: readonly string[] = FILE_CAPABILITIES,
+): string[] {
+  if (context?.privileged) return [...among];
   const names = (list: readonly string[] = []): string[] => list.map((name) => name.toUpperCase());
   const [added, dropped] = [names(context?.capabilities?.add), names(context?.capabilities?.drop)];
-  const base = dropped.includes('ALL') ? [] : added.includes('ALL') ? FILE_CAPABILITIES : ['DAC_OVERRIDE'];
-  return FILE_CAPABILITIES.filter((name) => (base.includes(name) || added.includes(name)) && !dropped.includes(name));
+  const base = dropped.includes('ALL') ? [] : added.includes('ALL') ? among : ['DAC_OVERRIDE', 'CHOWN', 'FOWNER'];
+  return among.filter((name) => (base.includes(name) || added.includes(name)) && !dropped.includes(name));
 }
 
 export function userName({ uid, mayBeRoot }: Identity): string {

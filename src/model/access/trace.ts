@@ -1,19 +1,23 @@
 import { posix } from 'node:path';
+import { space, type Space } from '../../facts/node/space.ts';
 import type { FileStat, Step, Walk } from '../../linux/observation.ts';
 import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { isReadOnly, lookInContainer, lookInside, observedContainer, seenInside } from '../node/observed.ts';
+import { seeInContainer } from '../node/see.ts';
 import { labelCheckOn } from '../node/selinux.ts';
 import { rootOf } from '../pod/contents.ts';
 import { mountHolding, subPathText, type Container, type Mount } from '../pod/pod.ts';
-import { isExternal } from '../pod/volume.ts';
+import { isApiVolume, isExternal } from '../pod/volume.ts';
+import { imageVolumeAt, type ImageVolume } from '../storage/image-volume.ts';
+import { describeSpace, exhaustedIn, spaceOf } from '../storage/space.ts';
 import { isRemote, permissionOn, servedPermission } from './access.ts';
 import { describeIdentity, identitiesOf, userName } from './identity.ts';
 import { explainCause, modeOf } from './mode.ts';
 import { allOf, describeStat, type Action, type Verdict } from './permission.ts';
 
 export interface Check {
-  readonly check: 'link' | 'mount' | 'search' | 'write' | 'selinux';
+  readonly check: 'link' | 'mount' | 'search' | 'write' | 'selinux' | 'space';
   readonly path: string;
   readonly verdict: Verdict;
   readonly detail: string;
@@ -25,6 +29,8 @@ export interface Trace {
   /** Undefined for the root file system, and for what the runtime mounts. */
   readonly mount?: Mount;
   readonly nodePath?: string;
+  /** Set where the path lands in a VOLUME of the image, and so in no mount. */
+  readonly imageVolume?: ImageVolume;
   readonly user: string;
   readonly checks: readonly Check[];
   readonly canWrite: Verdict;
@@ -54,8 +60,11 @@ export function traceWrite(container: Container, path: string): Trace {
   if (held) lookInside(held.mount, held.below);
   // From inside, a walk stops at a directory that the user cannot search, and that is the answer.
   const nodeKnowsMore = inside?.end === 'unknown' && container.pod.observation.state === 'known';
+  const room = roomAt(container, path);
   const route = inside && !nodeKnowsMore ? routeOf(inside, path) : routeFromNode(container, path, MOST_LINKS);
-  const { mount, below = '' } = mountHolding(container, route.resolved) ?? {};
+  const imageVolume = imageVolumeAt(container, route.resolved);
+  const isCovered = imageVolume?.basis === 'observed';
+  const { mount, below = '' } = (isCovered ? undefined : mountHolding(container, route.resolved)) ?? {};
   const links = route.steps.flatMap(({ path: at, link }): Check[] =>
     link === undefined ? [] : [{ check: 'link', path: at, verdict: 'yes', detail: `leads to ${link}` }],
   );
@@ -64,6 +73,7 @@ export function traceWrite(container: Container, path: string): Trace {
     ...links,
     ...(special ? [] : [mountCheck(container, mount, route.resolved)]),
     ...permissionChecks(container, mount, route),
+    ...(special || !room ? [] : [spaceCheck(container, room, route)]),
   ];
   const refusal = all.findIndex(({ verdict }) => verdict === 'no');
   const checks = refusal < 0 ? all : all.slice(0, refusal + 1);
@@ -71,11 +81,28 @@ export function traceWrite(container: Container, path: string): Trace {
   return {
     resolved: route.resolved,
     mount,
+    imageVolume,
     nodePath: mount && nodePathOf(mount, below),
     user,
     checks,
     canWrite: allOf(checks.map((c) => c.verdict)),
   };
+}
+
+/** From inside where that can be seen, since links and further mounts may lead to another file system. */
+function roomAt(container: Container, path: string): Space | undefined {
+  const mount = mountHolding(container, path)?.mount;
+  const ofMount = mount && !isApiVolume(mount.volume) ? valueOf(spaceOf(mount)) : undefined;
+  const room = valueOf(seeInContainer(space, container, path)) ?? ofMount;
+  return (room?.capacityBytes ?? room?.inodes) === undefined ? undefined : room;
+}
+
+function spaceCheck(container: Container, room: Space, { resolved, last }: Route): Check {
+  const lacking = exhaustedIn(room, container);
+  // A file that exists has its inode.
+  const exists = last?.path === resolved && last.stat.kind === 'file';
+  const verdict = lacking === 'bytes' || (lacking && !exists) ? 'no' : 'yes';
+  return { check: 'space', path: resolved, verdict, detail: describeSpace(room) };
 }
 
 function nodePathOf(mount: Mount, below: string): string | undefined {
@@ -155,7 +182,7 @@ function mountCheck(container: Container, mount: Mount | undefined, path: string
   const kernel = deepestHolder(table, path, ({ mountPoint }) => mountPoint);
   const declaredAt = throughVarRun(mount?.path ?? '/');
   if (kernel && throughVarRun(kernel.mountPoint).length > declaredAt.length) {
-    const detail = `a ${kernel.fileSystem} mount of its own, ${isReadOnly(kernel) ? 'read-only' : 'writable'}`;
+    const detail = `a mount of its own (${kernel.fileSystem}), ${isReadOnly(kernel) ? 'read-only' : 'writable'}`;
     return check(kernel.mountPoint, isReadOnly(kernel) ? 'no' : 'yes', detail);
   }
   if (!mount) {

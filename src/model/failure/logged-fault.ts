@@ -1,8 +1,7 @@
-import { loggedErrors } from '../../facts/api/log.ts';
 import { derive } from '../../facts/store.ts';
-import type { LoggedError } from '../../linux/log.ts';
-import { isWithin, joinPath, pathBelow } from '../../linux/paths.ts';
-import { ABSENT, known, valueOf, type Fact } from '../../shared/fact.ts';
+import type { LoggedError } from '../../linux/log/line.ts';
+import { isWithin, pathBelow, scratchDirectoryOf } from '../../linux/paths.ts';
+import { valueOf } from '../../shared/fact.ts';
 import { isRemote, permissionOn, readPermissionOf, writePermissionOf, type Permission } from '../access/access.ts';
 import { isReadOnlyMount } from '../access/mode.ts';
 import { traceWrite, type Trace } from '../access/trace.ts';
@@ -10,9 +9,9 @@ import { lookInside, seenInside } from '../node/observed.ts';
 import type { Item } from '../pod/contents.ts';
 import { mountHolding, type Container } from '../pod/pod.ts';
 import { isApiVolume } from '../pod/volume.ts';
-import { refusalOf } from './refusal.ts';
+import { loggedErrorOfKind } from './logged-error.ts';
 
-/** What a failing container's log says that it could not do, set against its mounts. */
+/** What a container's log says that it could not do, set against its mounts. */
 export interface LoggedFault {
   readonly logged: LoggedError;
   readonly path: string;
@@ -24,30 +23,13 @@ export interface LoggedFault {
 
 const CANNOT_EXECUTE = 126;
 
-/** A program that the runtime may not run leaves no log, and the runtime's words stand in for it. */
-export function loggedErrorOf(container: Container): Fact<LoggedError> {
-  const { pod, name, state } = container;
-  const [line, program] = /^exec: "(\/[^"]+)": permission denied/.exec(refusalOf(container) ?? '') ?? [];
-  if (line && program) return known({ line, error: 'permission', paths: [program], verb: 'execute' });
-  if (state.trouble?.kind !== 'failing') return ABSENT;
-  return pod.facts.get(loggedErrors, `${pod.subject.name}/${name}/${state.trouble.log}`, pod.shape.namespace);
-}
-
-/** The path that a failing container's log blames. */
-export function blamedPathOf(container: Container): string | undefined {
-  const { workingDir } = container.spec;
-  const paths = valueOf(loggedErrorOf(container))?.paths ?? [];
-  const path = paths.find((candidate) => candidate.startsWith('/')) ?? (workingDir && paths[0]);
-  return path ? joinPath(path.startsWith('/') ? '/' : (workingDir ?? '/'), path) : undefined;
-}
-
 export const loggedFaultOf = derive((container: Container): LoggedFault | undefined => {
-  const logged = valueOf(loggedErrorOf(container));
-  const path = blamedPathOf(container);
+  const logged = loggedErrorOfKind(container, 'permission', 'read-only');
+  const path = logged?.path;
   if (!logged || !path) return undefined;
   const trace = traceWrite(container, path);
   const held = mountHolding(container, trace.resolved);
-  const attempt = attemptOf(logged, container, held);
+  const attempt = attemptOf(logged, container, path, held);
   if (!attempt) return undefined;
   const permission = held && attempt !== 'execute' ? permissionAt(held, attempt, logged.verb === 'remove') : undefined;
   return { logged, path, trace, attempt, permission };
@@ -56,14 +38,16 @@ export const loggedFaultOf = derive((container: Container): LoggedFault | undefi
 type Held = NonNullable<ReturnType<typeof mountHolding>>;
 
 function attemptOf(
-  { verb }: LoggedError,
+  { verb, error }: LoggedError,
   { state }: Container,
+  path: string,
   held: Held | undefined,
 ): LoggedFault['attempt'] | undefined {
+  if (error === 'read-only') return 'write';
   if (verb === 'execute' || verb === 'read') return verb;
   if (verb !== undefined && verb !== 'open') return 'write';
   if (state.trouble?.kind === 'failing' && state.trouble.exitCode === CANNOT_EXECUTE) return 'execute';
-  if (!held) return undefined;
+  if (!held) return verb && scratchDirectoryOf(path) ? 'write' : undefined;
   // `open` is refused in the same words for reading and for writing.
   const { verdict } = permissionAt(held, 'read', false);
   if (isApiVolume(held.mount.volume)) return verdict !== 'yes' ? 'read' : verb && 'write';

@@ -53,6 +53,11 @@ export class Questions {
     this.#containers.add(id);
   }
 
+  /** Whether the answers are still to come. */
+  get isOpen(): boolean {
+    return !this.#closed;
+  }
+
   close(): void {
     this.#closed = true;
   }

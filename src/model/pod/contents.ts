@@ -1,4 +1,5 @@
 import { KUBELET_SINCE } from '../../declared/gates.ts';
+import { configMaps, secrets } from '../../facts/api/keyed-sources.ts';
 import { derive } from '../../facts/store.ts';
 import type { FileStat } from '../../linux/observation.ts';
 import { unique } from '../../shared/collections.ts';
@@ -93,4 +94,15 @@ function soleUserOf({ spec, containers }: Pod): number | undefined {
     (container) => container.spec.securityContext?.runAsUser ?? spec.securityContext?.runAsUser,
   );
   return !users.includes(undefined) && unique(users).length === 1 ? users[0] : undefined;
+}
+
+/** The names directly in a ConfigMap-like mount. It reads the sources, so it is for a mount that is under suspicion. */
+export function fileNamesOf(mount: Mount): string[] | undefined {
+  const { pod, volume } = mount;
+  const files = filesOf(volume.spec, ({ kind, name }) =>
+    pod.facts.get(kind === 'Secret' ? secrets : configMaps, name, pod.shape.namespace),
+  );
+  const prefix = subPathText(mount) ? `${subPathText(mount)}/` : '';
+  const paths = filesUnder(files, subPathText(mount) ?? '').map(({ path }) => path?.slice(prefix.length).split('/')[0]);
+  return paths.includes(undefined) ? undefined : unique(paths);
 }

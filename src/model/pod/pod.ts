@@ -31,6 +31,8 @@ export interface World {
   readonly assumptions: Assumptions;
   /** Whether the user named the pods, and did not ask about all that there are. */
   readonly named: boolean;
+  /** Whether there are few enough of them to spend a request on each healthy one. */
+  readonly thorough: boolean;
   readonly lookout: Lookout;
 }
 

@@ -33,7 +33,7 @@ export interface ProjectedFile {
   readonly credential: boolean;
 }
 
-const DEFAULT_MODE = 0o644;
+export const DEFAULT_MODE = 0o644;
 
 /** From 1.37, behind the gate AtomicWriteVolumeUserFields. The client's types do not have these yet. */
 function ownerIn(holder: unknown, field: 'user' | 'defaultUser'): { user?: number } {

@@ -1,5 +1,5 @@
 import type { V1Volume } from '@kubernetes/client-node';
-import type { ClaimInfo } from '../../declared/claim.ts';
+import { claimInfo, type ClaimInfo } from '../../declared/claim.ts';
 import { volumeTypeOf } from '../../declared/spec.ts';
 import type { Subject } from '../../declared/subject.ts';
 import { claims } from '../../facts/api/claim.ts';
@@ -82,7 +82,7 @@ function claimOf(spec: V1Volume, subject: Subject, facts: Facts): Claim | undefi
   if (!reference && !ephemeral) return undefined;
   const name = reference ? reference.claimName : subject.name && `${subject.name}-${spec.name}`;
   const template = ephemeral
-    ? { accessModes: ephemeral.volumeClaimTemplate?.spec?.accessModes ?? [] }
+    ? claimInfo({ spec: ephemeral.volumeClaimTemplate?.spec })
     : shape.claimTemplates && Object.hasOwn(shape.claimTemplates, spec.name)
       ? shape.claimTemplates[spec.name]
       : undefined;

@@ -1,9 +1,9 @@
-import type { Examined, Finding, MountReport, Result } from '../report.ts';
 import { groupBy, unique } from '../../shared/collections.ts';
 import { listOf, plural } from '../../shared/text.ts';
+import type { Examined, Finding, Result } from '../report.ts';
 import { renderFinding } from './finding.ts';
 import { joinBlocks, renderCounts, renderUnchecked } from './footer.ts';
-import { renderTable, type Column } from './table.ts';
+import { mountColumns, renderMounts } from './mounts.ts';
 import { paragraph } from './text.ts';
 import { renderTrace } from './trace.ts';
 import { paint, type View } from './view.ts';
@@ -25,7 +25,7 @@ export function renderExplanation({ report, examined, sourceLines }: Result, vie
     };
     const alike = groupBy(pods, (pod) => appearanceOf(pod, view));
     return [
-      ...[...alike.values()].flatMap((group) => renderPods(group, view)),
+      ...[...alike.values()].flatMap((group) => renderPods(group, findings.get(key) ?? [], view)),
       ...foldRepeats(findings.get(key) ?? []).map(explain),
     ];
   });
@@ -40,13 +40,20 @@ function foldRepeats(findings: readonly Finding[]): [Finding, ...Finding[]][] {
   return [...groupBy(findings, gistOf).values()];
 }
 
-function appearanceOf({ mounts, paths, planned, location }: Examined, view: View): string {
-  const cells = mounts.map((mount) => columnsOf(view).map(({ cell }) => cell(mount)));
-  return JSON.stringify([cells, paths.map(({ checks }) => checks), planned && location]);
+/** Replicas differ in the room on their nodes' disks, and in how often they have restarted, and are still alike. */
+function appearanceOf({ mounts, paths, planned, location, troubles }: Examined, view: View): string {
+  const columns = mountColumns([], view);
+  const cells = mounts.map((mount) => [...columns.map(({ cell }) => cell(mount)), mount.claim && mount.usage]);
+  const verdicts = paths.map(({ checks }) => checks.map((each) => (each.check === 'space' ? each.verdict : each)));
+  return JSON.stringify([cells, verdicts, planned && location, troubles.length]);
 }
 
-function renderPods([first, ...others]: readonly [Examined, ...Examined[]], view: View): string[] {
-  const { namespace, workload, pod, node, kubelet, runtime, assumed, planned, location, mounts, paths } = first;
+function renderPods(
+  [first, ...others]: readonly [Examined, ...Examined[]],
+  findings: readonly Finding[],
+  view: View,
+): string[] {
+  const { namespace, workload, pod, node, kubelet, runtime, assumed, planned, location, troubles, paths } = first;
   const name = planned ? `${workload.replace('/', ` ${namespace}/`)}` : `Pod ${namespace}/${pod}`;
   const place = [
     planned && location && `in ${location.file}`,
@@ -56,53 +63,11 @@ function renderPods([first, ...others]: readonly [Examined, ...Examined[]], view
   const heading = paragraph('', `${[name, ...place].filter(Boolean).join(' ')} (${software})`, view.width);
   const rest = others.map((other) => (planned ? other.node : other.pod) ?? '');
   return [
-    paint(view, 'strong', heading) +
+    [paint(view, 'strong', heading), ...troubles.map((text) => paragraph('  ', text, view.width))].join('\n') +
       (others.length > 0
         ? `\n${paragraph('', `and ${plural(others.length, planned ? 'other node' : 'pod')} like it: ${listOf(rest)}`, view.width)}`
         : ''),
-    mounts.length > 0 ? renderTable(columnsOf(view), mounts, view) : 'It mounts no volume.',
+    renderMounts(first, findings, view),
     ...paths.map((trace) => renderTrace(trace, view)),
   ];
-}
-
-function containerCell({ container, containerType }: MountReport): string {
-  return containerType === 'regular' ? container : `${container} (${containerType})`;
-}
-
-function volumeCell({ volumeType, volume }: MountReport): string {
-  // The token volume's name differs in every pod.
-  if (/^kube-api-access-.{5}$/.test(volume)) return 'API token';
-  return `${volumeType === 'persistentVolumeClaim' ? 'pvc' : volumeType}/${volume}`;
-}
-
-function accessCell({ canRead, canWrite }: MountReport): string {
-  const words = Object.entries({ read: canRead, write: canWrite }).filter(([, verdict]) => verdict !== 'no');
-  if (canRead === 'unknown' && canWrite === 'unknown') return 'unknown';
-  return words.map(([word, verdict]) => (verdict === 'yes' ? word : `${word}?`)).join(',') || 'none';
-}
-
-function columnsOf({ wide }: View): Column<MountReport>[] {
-  const columns: Column<MountReport>[] = [
-    { title: 'CONTAINER', cell: containerCell, heading: containerCell, comfortable: 20 },
-    { title: 'PATH', cell: ({ mountPath }) => mountPath, comfortable: 34 },
-    { title: 'VOLUME', cell: volumeCell, comfortable: 26 },
-    { title: 'DECLARED', cell: ({ declared }) => declared },
-    {
-      title: 'EFFECTIVE',
-      cell: ({ effective, basis }) => (basis === 'observed' ? `${effective} (seen)` : effective),
-      style: ({ declared, effective }) => (declared === effective ? undefined : 'warning'),
-    },
-    { title: 'ACCESS', cell: accessCell, style: ({ canRead }) => (canRead === 'no' ? 'error' : undefined) },
-  ];
-  const extra: Column<MountReport>[] = [
-    { title: 'SUBPATH', cell: ({ subPath, subPathExpr }) => subPathExpr ?? subPath ?? '-' },
-    { title: 'PROPAGATION', cell: ({ propagation }) => propagation },
-    { title: 'RECURSIVE-RO', cell: ({ recursiveReadOnly }) => recursiveReadOnly ?? '-' },
-    {
-      title: 'ON THE NODE',
-      cell: ({ hostPath: host }) =>
-        host ? `${host.path}: ${host.found}${host.mode ? ` ${host.uid}:${host.gid} ${host.mode}` : ''}` : '-',
-    },
-  ];
-  return wide ? [...columns, ...extra] : columns;
 }

@@ -15,7 +15,11 @@ const STYLES = { yes: 'good', no: 'error', unknown: 'warning' } as const;
 /** What `--path` shows. */
 export function renderTrace(trace: PathReport, view: View): string {
   const { container, path, resolvedPath, volume, mountPath, nodePath, node, user, canWrite, checks } = trace;
-  const holder = volume === undefined ? 'in no volume' : `in volume ${volume}, mounted at ${mountPath}`;
+  const { imageVolume, lostWith, help } = trace;
+  const mounted = volume === undefined ? 'in no volume' : `in volume ${volume}, mounted at ${mountPath}`;
+  // Where the image's VOLUME was only derived, the mount is still named.
+  const holder = imageVolume ? `${volume ? 'probably ' : ''}in the image's own VOLUME ${imageVolume}` : mounted;
+  const loss = lostWith && canWrite !== 'no' && `what is written there will be lost with the ${lostWith}`;
   const table = renderTable<Check>(
     [
       { title: 'CHECK', cell: ({ check }) => check },
@@ -34,8 +38,10 @@ export function renderTrace(trace: PathReport, view: View): string {
       `${resolvedPath === path ? 'the path is' : `the path leads to ${resolvedPath},`} ${holder}`,
       view.width,
     ),
-    ...(nodePath ? [paragraph('  ', `on ${node ?? 'the node'} it is ${nodePath}`, view.width)] : []),
+    ...(loss ? [paragraph('  ', loss, view.width)] : []),
+    ...(nodePath && !imageVolume ? [paragraph('  ', `on ${node ?? 'the node'} it is ${nodePath}`, view.width)] : []),
     '',
     table.replace(/^/gm, '  '),
+    ...(help ? ['', paragraph('  help: ', help, view.width)] : []),
   ].join('\n');
 }

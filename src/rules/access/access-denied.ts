@@ -2,17 +2,21 @@ import { joinPath } from '../../linux/paths.ts';
 import { isWritingMeant, readPermissionOf, writePermissionOf, type Permission } from '../../model/access/access.ts';
 import { identitiesOf, userName } from '../../model/access/identity.ts';
 import { isReadOnlyMount } from '../../model/access/mode.ts';
+import { hasCrashed } from '../../model/failure/course.ts';
+import { loggedErrorOfKind } from '../../model/failure/logged-error.ts';
 import { loggedFaultOf, type LoggedFault } from '../../model/failure/logged-fault.ts';
 import { seenInside } from '../../model/node/observed.ts';
 import { projectedFilesOf, rootOf } from '../../model/pod/contents.ts';
 import { mountHolding, subPathText, type Mount } from '../../model/pod/pod.ts';
 import { filesUnder } from '../../model/pod/projection.ts';
 import { isApiVolume } from '../../model/pod/volume.ts';
+import { mountedDataOf } from '../../model/storage/data.ts';
+import { changeModes } from '../../remedies/modes.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { octal } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
 import { denialAdvice, denialNotes } from '../support/denial.ts';
-import { hostPathOf } from '../support/phrases.ts';
+import { hostPathOf, logSays } from '../support/phrases.ts';
 import { isAtStake } from '../support/stakes.ts';
 
 export const accessDenied = defineRule({
@@ -20,7 +24,7 @@ export const accessDenied = defineRule({
   group: 'Access',
   summary: "Owner and mode stop the container's user from reading, writing or running what is in a mount.",
   severity:
-    'cannot run: error; cannot read: error for a Secret or a ConfigMap, or if the container is failing, else warning; cannot write: warning if writing was meant, else info',
+    'cannot run: error; cannot read: error for a Secret or a ConfigMap, or if the container is failing, else warning; cannot write: error if that stops the container, warning if writing was meant, else info',
   symptoms: [
     '`Permission denied` on a mounted Secret, host path or claim',
     'fsGroup has no effect on a hostPath or an NFS volume',
@@ -52,10 +56,13 @@ export const accessDenied = defineRule({
       isReadOnlyMount(mount) || isApiVolume(volume) || stat?.kind === 'socket' ? undefined : writePermissionOf(mount);
     if (write?.verdict === 'no') {
       return {
-        severity: isWritingMeant(mount) ? 'warning' : 'info',
+        severity: stopsItsContainer(mount) ? 'error' : isWritingMeant(mount) ? 'warning' : 'info',
         message: `container "${container.name}" cannot write to ${spec.mountPath}`,
         actual: `not writable by ${userName(write.identity)}`,
-        notes: denialNotes(mount, write),
+        notes: [
+          stopsItsContainer(mount) && logSays(loggedErrorOfKind(container, 'permission')),
+          ...denialNotes(mount, write),
+        ],
         ...denialAdvice(mount, write, 'write'),
       };
     }
@@ -74,6 +81,16 @@ export const accessDenied = defineRule({
   },
 });
 
+/** Whether a refused write explains a crash: the log has a refusal that names no other place, or the data lies there. */
+function stopsItsContainer(mount: Mount): boolean {
+  const { container } = mount;
+  if (!hasCrashed(container)) return false;
+  const logged = loggedErrorOfKind(container, 'permission');
+  if (logged) return logged.path === undefined && isWritingMeant(mount);
+  const data = mountedDataOf(container);
+  return data?.mount === mount && !data.holdsFiles;
+}
+
 function unreadable(mount: Mount, permission: Permission | undefined, logLine?: string): Draft {
   const { container, volume, spec } = mount;
   const denial = permission?.verdict === 'no' ? permission : undefined;
@@ -81,7 +98,8 @@ function unreadable(mount: Mount, permission: Permission | undefined, logLine?: 
   const holdsConfiguration = isApiVolume(volume) && volume.type !== 'downwardAPI';
   return {
     // A first process often reads keys and configuration on behalf of its workers.
-    severity: failing ? 'error' : denial?.firstProcessMay ? 'info' : holdsConfiguration ? 'error' : 'warning',
+    severity:
+      failing || logLine ? 'error' : denial?.firstProcessMay ? 'info' : holdsConfiguration ? 'error' : 'warning',
     message: `container "${container.name}" cannot ${denial?.item.stat.kind === 'socket' ? 'connect to' : 'read'} ${spec.mountPath}`,
     actual: `not readable by ${userName(denial?.identity ?? identitiesOf(container)[0])}`,
     notes: [...denialNotes(mount, denial), logLine && `its log says: ${logLine}`],
@@ -101,6 +119,7 @@ function notExecutable(mount: Mount, { path, trace, logged }: LoggedFault): Draf
     message: `container "${container.name}" cannot run ${path}`,
     actual: 'not executable',
     notes: [`it fails with: ${logged.line}`, `the file has the mode ${octal(mode)}`],
+    remedy: file && changeModes((each) => each | ((each & 0o444) >> 2), 'Makes the script executable.'),
     help: file
       ? `set defaultMode: ${octal(mode | ((mode & 0o444) >> 2))} on volume ${volume.name}`
       : 'run chmod +x on the file, on its storage',

@@ -1,4 +1,5 @@
 import { isKernelPath } from '../../linux/paths.ts';
+import { loggedFaultOf } from '../../model/failure/logged-fault.ts';
 import { kernelMountOf } from '../../model/node/observed.ts';
 import { rootOf } from '../../model/pod/contents.ts';
 import { isExternal } from '../../model/pod/volume.ts';
@@ -11,7 +12,7 @@ export const inheritedNoexec = defineRule({
   id: 'inherited-noexec',
   group: 'The running system',
   summary: 'A mount is noexec, because the node mounts its file system so.',
-  severity: 'info',
+  severity: 'info; error where a container fails to run a program there',
   symptoms: [
     '`Permission denied` when running a program that has mode 0755',
     '`failed to map segment from shared object`',
@@ -28,11 +29,19 @@ export const inheritedNoexec = defineRule({
     const kernel = isExternal(volume) ? need(seen, runningMount(mount), isAtStake(mount)) : valueOf(seen);
     const kind = valueOf(rootOf(mount))?.stat.kind ?? 'directory';
     if (!kernel?.options.includes('noexec') || (kind !== 'directory' && kind !== 'file')) return undefined;
+    const fault = loggedFaultOf(mount.container);
+    const stops = fault?.attempt === 'execute' && fault.trace.mount === mount;
     return {
-      severity: 'info',
+      severity: stops ? 'error' : 'info',
       message: `no program can be run from ${spec.mountPath}`,
       actual: 'noexec',
-      notes: [`the node mounts its ${kernel.fileSystem} file system noexec`],
+      notes: [
+        `the node mounts its ${kernel.fileSystem} file system noexec`,
+        stops && `its log says: ${fault.logged.line}`,
+      ],
+      help: stops
+        ? 'keep the program in the image or on another file system, or change the option on the node'
+        : undefined,
     };
   },
 });

@@ -1,12 +1,15 @@
 import { isSystemPath, joinPath } from '../../linux/paths.ts';
 import type { Permission } from '../../model/access/access.ts';
 import { fsGroupEffectOn } from '../../model/access/fs-group.ts';
-import { describeIdentity } from '../../model/access/identity.ts';
+import { describeIdentity, identitiesOf, userName } from '../../model/access/identity.ts';
 import { isReadOnlyMount } from '../../model/access/mode.ts';
 import { describeStat } from '../../model/access/permission.ts';
 import { onNode } from '../../model/node/host-path.ts';
+import { rootOf } from '../../model/pod/contents.ts';
 import { subPathText, type Mount } from '../../model/pod/pod.ts';
-import { isApiVolume } from '../../model/pod/volume.ts';
+import { isApiVolume, isExternal } from '../../model/pod/volume.ts';
+import { skipsOwnershipWalk } from '../../model/storage/change-policy.ts';
+import { programHarmedByFsGroup } from '../../model/storage/data.ts';
 import { grantRead, setFsGroup } from '../../remedies/access.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { shellQuote } from '../../shared/text.ts';
@@ -23,11 +26,19 @@ function deniedHostPath(mount: Mount, denial: Denial | undefined): string | unde
   return host && joinPath(host.path, subPathText(mount) ?? '', denial?.item.name ?? '');
 }
 
+function isOldUsers({ volume }: Mount, { identity, item }: Denial): boolean {
+  return isExternal(volume) && Boolean(item.name) && item.stat.uid !== 0 && item.stat.uid !== identity.uid;
+}
+
 export function denialNotes(mount: Mount, denial: Denial | undefined): (string | false | undefined)[] {
   const { pod, volume } = mount;
   const effect = valueOf(fsGroupEffectOn(volume, pod));
   const fsGroupNote = pod.spec.securityContext?.fsGroup !== undefined && effect?.applies === false && effect.why;
-  if (!denial) return [fsGroupNote];
+  if (!denial) {
+    const root = isExternal(volume) ? valueOf(rootOf(mount))?.stat : undefined;
+    const user = userName(identitiesOf(mount.container)[0]);
+    return [root && `it runs as ${user}; ${mount.spec.mountPath} is ${describeStat(root)}`, fsGroupNote];
+  }
   const { identity, item, firstProcessMay } = denial;
   const hostPath = deniedHostPath(mount, denial);
   const unnamedFile =
@@ -37,6 +48,8 @@ export function denialNotes(mount: Mount, denial: Denial | undefined): (string |
   return [
     `${firstProcessMay ? 'its first process may, but another runs' : 'it runs'} as ${describeIdentity(identity)}; ${place} ${verb} ${describeStat(item.stat)}`,
     fsGroupNote,
+    isOldUsers(mount, denial) &&
+      `the files belong to uid ${item.stat.uid}, as if an earlier version had run as that user; running as it again also mends this`,
   ];
 }
 
@@ -46,6 +59,13 @@ export function denialAdvice(
   action: 'read' | 'write',
 ): Pick<Draft, 'help' | 'onNode' | 'remedy' | 'noPatch'> {
   const { pod, volume } = mount;
+  const harm = pod.spec.securityContext?.fsGroup === undefined ? programHarmedByFsGroup(pod) : undefined;
+  if (isApiVolume(volume) && harm) {
+    return {
+      help: `set defaultMode: 0440 on volume ${volume.name} and add 0 to the pod's supplementalGroups; do not set an fsGroup, since ${harm.replace('an fsGroup', 'it')}`,
+      noPatch: harm,
+    };
+  }
   if (isApiVolume(volume)) {
     return {
       help: "set the pod's securityContext.fsGroup, which lets that group read the files",
@@ -53,13 +73,19 @@ export function denialAdvice(
     };
   }
   const effect = valueOf(fsGroupEffectOn(volume, pod));
-  if (effect?.applies && volume.claim && pod.spec.securityContext?.fsGroup === undefined) {
+  if (effect?.applies && volume.claim && pod.spec.securityContext?.fsGroup === undefined && !harm) {
     return {
       help: "set the pod's securityContext.fsGroup, which hands this volume to that group",
       remedy: setFsGroup,
     };
   }
+  if (effect?.applies && denial?.item.name && skipsOwnershipWalk(mount)) {
+    return {
+      help: "set fsGroupChangePolicy: Always for one start: under OnRootMismatch the kubelet leaves the files alone, since the volume's root is right",
+    };
+  }
   if (
+    !harm &&
     effect?.applies &&
     volume.sourceType === 'local' &&
     denial &&
@@ -69,7 +95,7 @@ export function denialAdvice(
       help: 'stop every pod that uses the claim, and start them again: fsGroup is skipped while another pod has a local volume mounted',
     };
   }
-  const noPatch = effect?.applies === false ? effect.why : undefined;
+  const noPatch = effect?.applies === false ? effect.why : harm;
   const hostPath = deniedHostPath(mount, denial);
   const { uid } = denial?.identity ?? {};
   const stat = denial?.item.stat;
@@ -89,7 +115,11 @@ export function denialAdvice(
     }
   }
   if (!hostPath || uid === undefined || !stat) {
-    return { help: "change its owner or mode on the storage, so that the container's user has access", noPatch };
+    const help =
+      denial && isOldUsers(mount, denial)
+        ? `run it as uid ${denial.item.stat.uid} again, or give all the files to its new user with chown -R`
+        : "change its owner or mode on the storage, so that the container's user has access";
+    return { help, noPatch };
   }
   const quoted = shellQuote(hostPath);
   const needed = (action === 'read' ? 0o400 : 0o600) | (stat.kind === 'directory' ? 0o100 : 0);

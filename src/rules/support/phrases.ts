@@ -1,7 +1,9 @@
+import type { FieldPath } from '../../declared/field.ts';
+import type { LoggedError } from '../../linux/log/line.ts';
 import { failureOfVolume } from '../../model/failure/failures.ts';
 import { refusalOf, refusedMountOf } from '../../model/failure/refusal.ts';
-import type { FieldPath } from '../../declared/field.ts';
-import { volumeField, type Mount } from '../../model/pod/pod.ts';
+import { volumeField, type Container, type Mount } from '../../model/pod/pod.ts';
+import { programOf } from '../../model/pod/program.ts';
 
 /** Phrases that several rules share. */
 
@@ -37,3 +39,12 @@ export const COPY_HELP = 'to write there, have an init container copy the files 
 export const REPAIR_HELP =
   'stop the pods that use it, mend the disk, and check the file system before it is mounted again';
 export const RESTART_HELP = 'delete the pod, so that it is created with fresh mounts';
+
+export function logSays(logged: LoggedError | undefined): string | undefined {
+  return logged && `its log says: ${logged.line}`;
+}
+
+/** "PostgreSQL", or else `container "app"`. */
+export function whoRuns(container: Container): string {
+  return programOf(container)?.name ?? `container "${container.name}"`;
+}

@@ -32,7 +32,7 @@ it.each([
 
 it('does not guess a directory that comes from outside the spec', () => {
   const etcd = recognise({ name: 'etcd', image: 'etcd:3.5.9', args: ['--data-dir=$(ELSEWHERE)'] });
-  expect(etcd).toEqual({ name: 'etcd', version: '3.5.9', dataDirectory: null });
+  expect(etcd).toMatchObject({ name: 'etcd', version: '3.5.9', dataDirectory: null });
 });
 
 it.each([
@@ -50,4 +50,21 @@ it.each([
 ])('knows what %s does about a wide mode', (tag, reaction) => {
   const { name, version } = recognise({ name: 'app', image: `etcd:${tag}`, env: ENV })!;
   expect(reactionTo(PROGRAMS.find((each) => each.name === name)!.data!.mode!, version)).toBe(reaction);
+});
+
+it.each([
+  [{ image: 'mirror.example/library/postgres:16-alpine' }, 'PostgreSQL'],
+  [{ env: [{ name: 'PGDATA', value: '/db' }] }, 'PostgreSQL'],
+  [{ command: ['/usr/lib/postgresql/16/bin/postgres', '-D', '/db'] }, 'PostgreSQL'],
+  [{ args: ['mysqld', '--datadir=/db'] }, 'MySQL'],
+  [{ image: 'mariadb:11' }, 'MariaDB'],
+  [{ command: ['mongod', '--dbpath', '/db'] }, 'MongoDB'],
+  [{ image: 'valkey/valkey:8' }, 'Redis'],
+  [{ image: 'prom/prometheus:v3.0.0', args: ['--storage.tsdb.path=/db'] }, 'Prometheus'],
+  [{ image: 'postgres:16', command: ['chown', '-R', 'postgres', '/db'] }, undefined],
+  [{ image: 'postgres:16', command: ['pg_isready', '-h', 'postgres'] }, undefined],
+  [{ image: 'vendor/postgres-exporter:1' }, undefined],
+  [{ image: 'redis:7', args: ['redis-cli', 'ping'] }, undefined],
+])('takes %j for %s', (container, name) => {
+  expect(recognise({ name: 'app', image: 'store:1', ...container })?.name).toBe(name);
 });

@@ -3,7 +3,7 @@ import { explainManifests } from '../../support/cli.ts';
 import { alarmsOf } from '../../support/report.ts';
 import { findingsOf, textOf, uncheckedOf } from '../support/findings.ts';
 import { directory, file } from '../support/node.ts';
-import { CONFIG, crashing, hostPath, NFS, pod, ROOT_ONLY, running, USER } from '../support/objects.ts';
+import { bound, CLAIM, CONFIG, crashing, hostPath, NFS, pod, ROOT_ONLY, running, USER } from '../support/objects.ts';
 import { probed, recorded } from '../support/recorded.ts';
 
 const EMPTY = { emptyDir: {} };
@@ -48,17 +48,65 @@ it("resolves a relative path against the container's workingDir", async () => {
 });
 
 it.each([
-  ['a path outside every mount', pod(CONFIG), 'mkdir /opt/x: permission denied'],
   ["the kernel's own trees", LOCKED, 'open /proc/sys/net/core/somaxconn: read-only file system'],
   ['another ending', pod(CONFIG), 'panic: no database'],
 ])('passes %s', async (_, manifest, log) => {
   expect(alarmsOf(await failing(manifest, log))).toEqual([]);
 });
 
-it('passes a healthy container, whatever it logs', async () => {
-  expect(alarmsOf(await recorded([running(pod(CONFIG))], { log: 'touch: /data/x: Read-only file system' }))).toEqual(
-    [],
-  );
+it('does not blame the mount of a script for a path whose place is not known', async () => {
+  const report = await failing(pod(CONFIG), "/data/run.sh: line 2: can't create out.txt: Permission denied");
+  expect(alarmsOf(report)).toEqual(['unexplained-failure warning']);
+});
+
+it("explains a write to the image's own directory", async () => {
+  const report = await failing(pod(CONFIG, { security: USER }), 'mkdir /opt/app/x: permission denied');
+  expect(alarmsOf(report)).toEqual(['write-failed error /opt/app/x']);
+  expect(textOf(report, 'write-failed')).toMatch(/image's own.*uid 1000.*at \/opt\/app,/s);
+});
+
+it.each([
+  ['touch: /data/x: Read-only file system', ['write-failed warning /data']],
+  ['ERROR cannot save: open /data/x: read-only file system', ['write-failed error /data']],
+  ['touch: /data/x: Read-only file system\nlistening on :8080', []],
+  ['WARN open /data/x: read-only file system', []],
+  ["chmod: changing permissions of '/data': Read-only file system", []],
+  ['[error] open() "/data/favicon.ico" failed (2: No such file or directory)', []],
+])('judges a container that keeps running after %j', async (log, expected) => {
+  expect(alarmsOf(await recorded([running(pod(CONFIG))], { log }))).toEqual(expected);
+});
+
+it("names all of a known program's directories at once", async () => {
+  const nginx = pod(CONFIG, { container: { image: 'nginx:1.27', securityContext: { readOnlyRootFilesystem: true } } });
+  const report = await failing(nginx, 'mkdir() "/var/cache/nginx/client_temp" failed (30: Read-only file system)');
+  expect(textOf(report, 'write-failed')).toContain('at /var/cache/nginx and /var/run');
+});
+
+it('offers no emptyDir for the data of a known program', async () => {
+  const container = { image: 'redis:7', args: ['--dir', '/tmp'], securityContext: { readOnlyRootFilesystem: true } };
+  const log = 'Failed opening the temp RDB file temp-1.rdb (in server root dir /tmp) for saving: Read-only file system';
+  expect((await failing(pod(EMPTY, { container }), log)).findings).toMatchObject([{ path: '/tmp', fixable: false }]);
+});
+
+it('names the capability that a chown lacks', async () => {
+  const container = { securityContext: { runAsUser: 0, capabilities: { drop: ['ALL'] } } };
+  const report = await failing(pod(EMPTY, { container }), 'chown: /data: Operation not permitted');
+  expect(textOf(report, 'write-failed')).toContain('add CHOWN and DAC_OVERRIDE');
+});
+
+it.each([
+  [undefined, 'run it as the owner, uid 999'],
+  ['OnRootMismatch', 'fsGroupChangePolicy: Always'],
+])('explains the files of an earlier user under the policy %s', async (fsGroupChangePolicy, advice) => {
+  const security = fsGroupChangePolicy ? { ...USER, fsGroup: 1000, fsGroupChangePolicy } : USER;
+  const files = { '/srv/data': directory(0o2777, { gid: 1000 }), '/srv/data/db': file(0o600, { uid: 999, gid: 999 }) };
+  const objects = [
+    crashing(pod(CLAIM, { security })),
+    ...bound({ [security === USER ? 'hostPath' : 'local']: { path: '/srv/data' } }),
+  ];
+  const report = await probed(objects, { files }, { log: "can't write '/data/db': Permission denied" });
+  expect(textOf(report, 'write-failed')).toContain('belong to uid 999');
+  expect(textOf(report, 'write-failed')).toContain(advice);
 });
 
 it('leaves an unreadable Secret to access-denied', async () => {
@@ -112,7 +160,6 @@ it('is unchecked without the log', async () => {
 });
 
 it.each([
-  "/data/run.sh: line 2: can't create out.txt: Permission denied",
   '/data/run.sh: line 3: ulimit: error setting limit: Operation not permitted',
   'error loading /data/a.conf: listen tcp :80: bind: permission denied',
   'entry.sh: info: can not modify /data/default.conf (read-only file system?)\n[emerg] host not found in upstream',

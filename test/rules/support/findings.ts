@@ -1,9 +1,9 @@
 import type { Report } from '../../../src/report/report.ts';
 
-/** `RULE SEVERITY PATH` for each finding, or for each of one rule. */
+/** `RULE SEVERITY PATH` for each finding, or for each of one rule. The info that any failing pod gets is left out of all. */
 export function findingsOf({ findings }: Report, only?: string) {
   return findings
-    .filter(({ rule }) => rule === (only ?? rule))
+    .filter(({ rule, severity }) => (only ? rule === only : rule !== 'unexplained-failure' || severity !== 'info'))
     .map(({ rule, severity, path }) => [rule, severity, path].filter(Boolean).join(' '));
 }
 

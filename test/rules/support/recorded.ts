@@ -5,12 +5,12 @@ import { claims } from '../../../src/facts/api/claim.ts';
 import { csiDrivers } from '../../../src/facts/api/csi.ts';
 import { kubeletGates } from '../../../src/facts/api/gates.ts';
 import { configMapNames, configMaps, secrets } from '../../../src/facts/api/keyed-sources.ts';
-import { loggedErrors } from '../../../src/facts/api/log.ts';
 import { findRule } from '../../../src/rules/all.ts';
+import { logs } from '../../../src/facts/api/log.ts';
 import { ABSENT, known, unknown } from '../../../src/shared/fact.ts';
 import { parseReport } from '../../support/report.ts';
 import { fixtures } from './fixtures.ts';
-import { answer, type DescribedNode } from './node.ts';
+import { answerWithInsides, type DescribedNode } from './insides.ts';
 
 export interface Recording {
   /** The nodes that answer a debug pod. */
@@ -49,15 +49,17 @@ export function replay(
   const prober: any = {
     probeNodes: async (questions) =>
       new Map(
-        [...questions].map(([name, asked]) => [name, nodes[name] ? known(answer(nodes[name], asked)) : UNPROBED]),
+        [...questions].map(([name, asked]) => [
+          name,
+          nodes[name] ? known(answerWithInsides(nodes[name], asked)) : UNPROBED,
+        ]),
       ),
   };
   return run(request, services, async (_, __, facts) => {
     const source = await openSource({ ...request, files: { ...request.files, live: false } }, services, facts);
     if (source.refusals.length > 0) throw new Error(JSON.stringify(source.refusals));
     async function fetch(kind, keys) {
-      if (kind === loggedErrors && log !== undefined)
-        return kind.fromCluster(keys, { client: { text: async () => log } });
+      if (kind === logs && log !== undefined) return kind.fromCluster(keys, { client: { text: async () => log } });
       if (kind === kubeletGates && gates) return keys.map(() => known(gates));
       const answers = await source.factSource.fetch(kind, keys);
       return answers.map((fact) => (complete && fact.state !== 'known' && REFERENCED.includes(kind) ? ABSENT : fact));

@@ -1,8 +1,9 @@
 import { expect, it } from 'vitest';
 import { explainManifests } from '../../support/cli.ts';
+import { alarmsOf } from '../../support/report.ts';
 import { findingsOf, textOf, uncheckedOf } from '../support/findings.ts';
 import { directory } from '../support/node.ts';
-import { hostPath, pod, running, stuck } from '../support/objects.ts';
+import { bound, CLAIM, crashing, hostPath, pod, ROOT_ONLY, running, stuck, USER } from '../support/objects.ts';
 import { probed } from '../support/recorded.ts';
 
 const HOST = hostPath('/srv/data', 'DirectoryOrCreate');
@@ -61,4 +62,41 @@ it('does not err where an init container may set the mode', async () => {
     { name: 'setup', image: 'busybox', command: ['chmod', '700', '/data'], volumeMounts },
   ];
   expect(findingsOf(await explainManifests([manifest]))).not.toContain('data-directory-mode error /data');
+});
+
+const PGDATA = [{ name: 'PGDATA', value: '/data/pgdata' }];
+const LOCAL = bound({ local: { path: '/srv/data' } });
+const postgres = (security: object, command?: string[], also = []) =>
+  pod(CLAIM, { container: { image: 'postgres:16', env: PGDATA, command }, security: { ...USER, ...security }, also });
+const withData = (mode: number) => ({
+  files: {
+    '/srv/data': directory(0o2775, { gid: 1000 }),
+    '/srv/data/pgdata': directory(mode, { uid: 1000 }),
+    '/srv/data/pgdata/base': directory(),
+  },
+});
+
+it.each([
+  [{ fsGroup: 1000 }, ['postgres'], ['data-directory-mode warning /data']],
+  [{ fsGroup: 1000, fsGroupChangePolicy: 'OnRootMismatch' }, ['postgres'], []],
+  [{ fsGroup: 1000 }, undefined, []],
+  [{ fsGroup: 1000 }, ['sh', '-c', 'chmod 700 $PGDATA; exec postgres'], []],
+])('foresees the next start of PostgreSQL with %j and the command %j', async (security, command, expected) => {
+  expect(alarmsOf(await probed([running(postgres(security, command)), ...LOCAL], withData(0o700)))).toEqual(expected);
+});
+
+it('explains the start that PostgreSQL refuses', async () => {
+  const log = 'FATAL:  data directory "/data/pgdata" has invalid permissions';
+  const { findings } = await probed([crashing(postgres({ fsGroup: 1000 }, ['postgres'])), ...LOCAL], withData(0o2770), {
+    log,
+  });
+  expect(findings).toMatchObject([{ rule: 'data-directory-mode', severity: 'error', actual: '0770', fixable: true }]);
+});
+
+it('neither patches nor advises an fsGroup that would stop PostgreSQL', async () => {
+  const saved = running(postgres({}, ['postgres'], [[ROOT_ONLY, { mountPath: '/keys', readOnly: true }]] as never));
+  const { findings } = await probed([saved, ...LOCAL], withData(0o700));
+  expect(findings).toMatchObject([
+    { path: '/keys', fixable: false, help: expect.stringContaining('do not set an fsGroup') },
+  ]);
 });

@@ -1,0 +1,51 @@
+import { apiPath, isApiError } from '../../kube/client.ts';
+import { memoize } from '../../shared/collections.ts';
+import { known, unknown, type Fact } from '../../shared/fact.ts';
+import { KUBELET_TIMEOUT_MS, oneByOne, refusalAsFact, type Cluster, type FactKind } from '../kind.ts';
+import type { Space } from '../node/space.ts';
+import { coreGrant } from '../roles.ts';
+
+export interface VolumeStats extends Space {
+  /** For an emptyDir, what its own files take, and not all that is on its disk. */
+  readonly usedBytes?: number;
+}
+
+interface Summary {
+  readonly pods?: readonly {
+    readonly podRef?: { readonly uid?: string };
+    readonly volume?: readonly (VolumeStats & { readonly name?: string })[];
+  }[];
+}
+
+const progressOf = memoize((_: Cluster): { nodes: number; refusal?: Fact<never> } => ({ nodes: 0 }));
+
+/** By node: what its kubelet last measured of each volume, by `POD UID/VOLUME`. It may be a minute old. */
+export const volumeStats: FactKind<ReadonlyMap<string, VolumeStats>> = {
+  grants: [coreGrant('kubelet-gates', 'nodes/proxy', ['get'], 'Free space, where no debug pod may run')],
+  fromCluster: oneByOne(async ({ name }, cluster) => {
+    const progress = progressOf(cluster);
+    if (progress.refusal) return progress.refusal;
+    if (++progress.nodes > cluster.mostNodes)
+      return unknown('max-nodes', `only ${cluster.mostNodes} kubelets are asked for free space; raise --max-nodes`);
+    const path = apiPath('v1', undefined, 'nodes', name, 'proxy', 'stats', 'summary');
+    try {
+      return known(
+        byVolume(await cluster.client.get<Summary>(path, { signal: AbortSignal.timeout(KUBELET_TIMEOUT_MS) })),
+      );
+    } catch (error) {
+      if (!isApiError(error, 403)) return unknown('unsupported', 'the kubelet did not answer');
+      return (progress.refusal = refusalAsFact(error, 'get nodes/proxy'));
+    }
+  }),
+};
+
+function byVolume({ pods = [] }: Summary): Map<string, VolumeStats> {
+  const stats = new Map<string, VolumeStats>();
+  for (const { podRef, volume = [] } of pods) {
+    for (const { name, capacityBytes, availableBytes, usedBytes, inodes, inodesFree } of volume) {
+      const bytes = capacityBytes ? { capacityBytes, availableBytes, usedBytes } : {};
+      stats.set(`${podRef?.uid}/${name}`, { ...bytes, ...(inodes ? { inodes, inodesFree } : {}) });
+    }
+  }
+  return stats;
+}

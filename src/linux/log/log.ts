@@ -1,0 +1,86 @@
+import { uniqueBy } from '../../shared/collections.ts';
+import { maskCredentials } from '../../shared/mask.ts';
+import { excerpt, levelOf, readLine, type LoggedError } from './line.ts';
+
+/** What is kept of the end of a container's log. */
+export interface LogReading {
+  /** The storage errors that the program did not get over, the latest first. */
+  readonly errors: readonly LoggedError[];
+  /** Its last words, masked. */
+  readonly last?: string;
+}
+
+const LONGEST_LINE = 4096;
+const MOST_ERRORS = 6;
+/** A program may say a few words more as it exits. */
+const LAST_LINES = 3;
+const STACK_TRACE =
+  /^(\s|[}\])]*$|Node\.js v|goroutine \d|created by |[\w./*()-]+\(.*\)$|exit status |Stack trace|#\d|Traceback|note: run with)/;
+// oxlint-disable-next-line no-control-regex
+const COLOUR = /\u001b\[[0-9;]*m/g;
+const WORKS =
+  /\b(listening|ready (to|for)|is ready|waiting for connections|serving|started (server|on|in)|(server|application) (is )?(started|running)|start worker process|with success|saved on disk)\b/i;
+const GOES_ON = /\b(starting|started|connecting|connected|initiali[sz]ed|running)\b/i;
+const OTHER_CAUSE =
+  /connection refused|\bdial\b|timed? ?out|no such host|host not found|unknown host|authenticat|unauthori[sz]ed|address already in use|out of memory|syntax error|unknown (flag|option|directive)/i;
+
+function lineList(log: string): string[] {
+  return log
+    .replace(COLOUR, '')
+    .split(/\r?\n/)
+    .map((line) => line.slice(0, LONGEST_LINE));
+}
+
+/** `ended` says that the program stopped where its log does. */
+export function readLog(log: string, ended: boolean): LogReading {
+  const lines = lineList(log)
+    .map((text) => ({ text, error: readLine(text) }))
+    .filter(({ text, error }) => error?.paths.some((path) => /[/.]/.test(path)) || !STACK_TRACE.test(text))
+    .reverse();
+  const errors: LoggedError[] = [];
+  const after = { wentOn: false, failedOtherwise: false, failedAtAll: false };
+  for (const [fromEnd, { text, error }] of lines.entries()) {
+    if (error) {
+      if (counts(error, fromEnd, after, ended) || lendsPath(error, errors[0])) errors.push(error);
+      continue;
+    }
+    const isGrave = levelOf(text) === 'error';
+    // What came before a sign of health was got over.
+    if (!isGrave && WORKS.test(text) && !/\bnot\b/i.test(text)) break;
+    after.wentOn ||= !isGrave && GOES_ON.test(text);
+    after.failedOtherwise ||= OTHER_CAUSE.test(text);
+    after.failedAtAll ||= isGrave;
+  }
+  const last = lines.find(({ text }, index) => index < LAST_LINES && levelOf(text) === 'error') ?? lines[0];
+  return {
+    errors: uniqueBy(errors, ({ error, paths }) => `${error} ${paths[0]}`).slice(0, MOST_ERRORS),
+    last: last && excerpt(maskCredentials(last.text)),
+  };
+}
+
+interface Sequel {
+  readonly wentOn: boolean;
+  readonly failedOtherwise: boolean;
+  readonly failedAtAll: boolean;
+}
+
+function counts({ level, error, verb }: LoggedError, fromEnd: number, after: Sequel, ended: boolean): boolean {
+  if (!ended) {
+    // A running program tries many a file that is not there, and entrypoints a chown that they can do without.
+    const isRoutine =
+      verb === 'change-owner' || ['not-found', 'not-directory', 'is-directory', 'locked'].includes(error);
+    return !isRoutine && (level === 'error' || (level === 'unstated' && !after.wentOn));
+  }
+  if (fromEnd === 0) return true;
+  if (level === 'harmless') return false;
+  if (fromEnd < LAST_LINES) return !(after.failedOtherwise && level === 'unstated');
+  // A tool of the entrypoint states no level. If the script went on, it did not need that step.
+  const wasOptional = level === 'unstated' && (after.wentOn || (after.failedAtAll && verb === 'change-owner'));
+  return !after.failedOtherwise && !wasOptional;
+}
+
+/** A warning may name in full what the fatal line after it names relative to its directory. */
+function lendsPath(earlier: LoggedError, fatal: LoggedError | undefined): boolean {
+  const isAbsolute = ({ paths }: LoggedError): boolean => paths.some((path) => path.startsWith('/'));
+  return fatal?.error === earlier.error && !isAbsolute(fatal) && isAbsolute(earlier);
+}

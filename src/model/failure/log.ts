@@ -1,0 +1,16 @@
+import { logs, type ContainerLog, type LogChoice } from '../../facts/api/log.ts';
+import { ABSENT, type Fact } from '../../shared/fact.ts';
+import type { Container } from '../pod/pod.ts';
+
+/** The end of a container's log: of one that fails, or of any that runs if the pods are few. Otherwise absent. */
+export function logOf(container: Container): Fact<ContainerLog> {
+  const { pod, name, state } = container;
+  const { trouble } = state;
+  const read = (choice: LogChoice): Fact<ContainerLog> =>
+    pod.facts.get(logs, `${pod.subject.name}/${name}/${choice}`, pod.shape.namespace);
+  if (trouble?.kind === 'failing') return read(trouble.log);
+  if (state.phase !== 'running' || !pod.world.thorough) return ABSENT;
+  // Nothing suggests a fault, so only a log that could be had with more rights counts as a gap.
+  const log = read('running');
+  return log.state === 'unknown' && log.reason !== 'forbidden' ? ABSENT : log;
+}

@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import { derive } from '../../facts/store.ts';
+import type { ErrorKind } from '../../linux/log/errors.ts';
+import type { LoggedError } from '../../linux/log/line.ts';
+import { cleanPath, joinPath } from '../../linux/paths.ts';
+import { ABSENT, known, valueOf, type Fact } from '../../shared/fact.ts';
+import type { Container } from '../pod/pod.ts';
+import { dataPlaceOf } from '../pod/program.ts';
+import { logOf } from './log.ts';
+import { refusalOf } from './refusal.ts';
+
+/** A storage error that a container has not got over, and the path that it means. */
+export interface PlacedError extends LoggedError {
+  readonly path?: string;
+}
+
+const CANNOT_EXECUTE = 126;
+
+/** The one that tells most. A program that the runtime cannot run leaves no log, and the runtime's words stand in. */
+export const loggedErrorOf = derive((container: Container): Fact<PlacedError> => {
+  const refusal = refusedProgramOf(container);
+  if (refusal) return known(refusal);
+  const log = logOf(container);
+  if (log.state !== 'known') return log;
+  const errors = log.value.errors.map((error): PlacedError => ({ ...error, path: pathOf(error, container) }));
+  const { trouble } = container.state;
+  const notRun = trouble?.kind === 'failing' && trouble.exitCode === CANNOT_EXECUTE;
+  // A file is often missing only because an earlier step could not make it.
+  const causes = errors.filter(({ error }) => error !== 'not-found');
+  const candidates = causes.length > 0 ? causes : errors;
+  const alike = candidates.filter(({ error }) => error === candidates[0]?.error);
+  const isSpelledOut = ({ paths }: PlacedError): boolean => paths.some((path) => path.startsWith('/'));
+  const best = (notRun ? undefined : alike.find(isSpelledOut)) ?? alike.find(({ path }) => path) ?? candidates[0];
+  return best ? known(best) : ABSENT;
+});
+
+export function blamedPathOf(container: Container): string | undefined {
+  return valueOf(loggedErrorOf(container))?.path;
+}
+
+/** The container's error, if it is of one of these kinds. */
+export function loggedErrorOfKind(container: Container, ...kinds: ErrorKind[]): PlacedError | undefined {
+  const logged = valueOf(loggedErrorOf(container));
+  return logged && kinds.includes(logged.error) ? logged : undefined;
+}
+
+/** Whether it fails in changing the owner or the mode of a file, which must therefore exist. */
+export function failsToChangeOwnerOrMode(container: Container): boolean {
+  return valueOf(loggedErrorOf(container))?.verb === 'change-owner';
+}
+
+function refusedProgramOf(container: Container): PlacedError | undefined {
+  const refusal = refusalOf(container) ?? '';
+  const [line, written, cause] =
+    /^exec: "(\.?\/[^"]+)": (?:stat .*: )?(permission denied|no such file)/.exec(refusal) ?? [];
+  if (!line || !written) return undefined;
+  const error = cause === 'permission denied' ? 'permission' : 'not-found';
+  const logged: LoggedError = { line: refusal, error, paths: [written], verb: 'execute', level: 'error' };
+  return { ...logged, path: pathOf(logged, container) };
+}
+
+/** A relative path starts at a server's data directory, which is where they work, or else at `workingDir`. */
+function pathOf({ paths }: LoggedError, container: Container): string | undefined {
+  const absolute = paths.find((path) => path.startsWith('/'));
+  if (absolute) return cleanPath(absolute);
+  const [relative] = paths;
+  if (relative === undefined) return undefined;
+  const base = dataPlaceOf(container)?.directory ?? container.spec.workingDir;
+  return base ? joinPath(base, relative) : byEnding(relative, container);
+}
+
+/** With the image's working directory unknown, a path can still end like one mount and no other. */
+function byEnding(relative: string, { mounts }: Container): string | undefined {
+  const path = cleanPath(relative);
+  const [first = ''] = path.slice(1).split('/');
+  const [only, ...others] = mounts.filter((mount) => posix.basename(mount.path) === first);
+  return only && others.length === 0 ? joinPath(posix.dirname(only.path), path) : undefined;
+}

@@ -1,0 +1,25 @@
+import type { ClaimInfo } from '../../declared/claim.ts';
+import { claims } from '../../facts/api/claim.ts';
+import { podsByClaim } from '../../facts/api/pods.ts';
+import { claimsOfWorkloads } from '../../facts/api/workload-claims.ts';
+import { Facts } from '../../facts/store.ts';
+import { valueOf } from '../../shared/fact.ts';
+
+/** The bound claims of a namespace that no pod uses, and that nothing is known to come back for. */
+export function forgottenClaimsIn(facts: Facts, namespace: string): string[] {
+  const bound = (valueOf(facts.get(claims.all, '', namespace)) ?? []).filter(({ phase }) => phase === 'Bound');
+  return bound.filter((claim) => usageOf(claim, facts, namespace) === 'unused').map(({ name }) => name);
+}
+
+/** `kept` is for a replica that a StatefulSet has been scaled down from, and `awaited` for a workload with no pods now. */
+export type ClaimUsage = 'used' | 'kept' | 'awaited' | 'unused' | 'unknown';
+
+export function usageOf({ name }: ClaimInfo, facts: Facts, namespace: string): ClaimUsage {
+  const users = podsByClaim(facts, name, namespace);
+  if (users.state !== 'known') return 'unknown';
+  if (users.value.length > 0) return 'used';
+  const named = valueOf(facts.get(claimsOfWorkloads, '', namespace));
+  if (!named) return 'unknown';
+  if (named.prefixes.includes(name.replace(/\d+$/, '')) && /\d$/.test(name)) return 'kept';
+  return named.names.includes(name) ? 'awaited' : 'unused';
+}

@@ -1,0 +1,106 @@
+import { formatBytes } from '../../declared/quantity.ts';
+import { TOKEN_PATH } from '../../declared/spec.ts';
+import { fullnessOf } from '../../model/storage/space.ts';
+import type { Examined, Finding, MountReport, Usage } from '../report.ts';
+import { renderTable, type Column } from './table.ts';
+import type { View } from './view.ts';
+
+const NEARLY_FULL = 0.9;
+
+/** The table of one pod's mounts. The API token's row is left out, unless the view is wide or a finding is about it. */
+export function renderMounts({ mounts, sharedMemory }: Examined, findings: readonly Finding[], view: View): string {
+  const rows = mounts.filter((mount) => isShown(mount, findings, view));
+  const shared = sharedMemory.find(({ usage }) => view.wide || usage.availableBytes !== usage.capacityBytes);
+  const table = rows.length > 0 ? renderTable(mountColumns(rows, view), rows, view) : undefined;
+  const none = mounts.length > 0 ? 'It mounts only the API token.' : 'It mounts no volume.';
+  return [table ?? none, ...(shared ? [`/dev/shm, the runtime's own: ${usageText(shared.usage)}`] : [])].join('\n');
+}
+
+export function isShown(mount: MountReport, findings: readonly Finding[], view: View): boolean {
+  const isAbout = ({ container, path }: Finding): boolean => container === mount.container && path === mount.mountPath;
+  return view.wide || !isToken(mount) || findings.some(isAbout);
+}
+
+function isToken({ volume, mountPath }: MountReport): boolean {
+  return /^kube-api-access-.{5}$/.test(volume) || (mountPath === TOKEN_PATH && /-token-.{5}$/.test(volume));
+}
+
+export function containerCell({ container, containerType }: MountReport): string {
+  return containerType === 'regular' ? container : `${container} (${containerType})`;
+}
+
+/** What people look for: the host path or the claim, and not the volume's name in the pod. */
+export function sourceCell(mount: MountReport): string {
+  const { volumeType, volume, claim, source } = mount;
+  if (isToken(mount)) return 'API token';
+  if (claim) return `pvc/${claim}`;
+  if (source === undefined) return `${volumeType}/${volume}`;
+  return `${volumeType}${source.includes('/') ? ' ' : '/'}${source}`;
+}
+
+function accessCell({ canRead, canWrite }: MountReport): string {
+  const words = Object.entries({ read: canRead, write: canWrite }).filter(([, verdict]) => verdict !== 'no');
+  if (canRead === 'unknown' && canWrite === 'unknown') return 'unknown';
+  return words.map(([word, verdict]) => (verdict === 'yes' ? word : `${word}?`)).join(',') || 'none';
+}
+
+/** The scarcer of bytes and inodes, from 0 to 1. */
+export function shareUsed(usage: Usage | undefined): number | undefined {
+  return usage && Math.max(...Object.values(fullnessOf(usage)));
+}
+
+function usageText(usage: Usage): string {
+  const { bytes, inodes } = fullnessOf(usage);
+  const percent = (share: number): string => `${Math.ceil(share * 100)}%`;
+  const lacksInodes = usage.capacityBytes === undefined || (inodes > bytes && inodes >= NEARLY_FULL);
+  return lacksInodes ? `${percent(inodes)} of inodes` : `${percent(bytes)} of ${formatBytes(usage.capacityBytes ?? 0)}`;
+}
+
+/** The files of a ConfigMap-like volume lie on a file system of the kubelet's, whose room says nothing. */
+export function usageShown({ usage, volumeType }: MountReport): Usage | undefined {
+  return ['configMap', 'secret', 'projected', 'downwardAPI'].includes(volumeType) ? undefined : usage;
+}
+
+export const EFFECTIVE: Column<MountReport> = {
+  title: 'EFFECTIVE',
+  cell: ({ effective, basis }) => (basis === 'observed' ? `${effective} (seen)` : effective),
+  style: ({ declared, effective }) => (declared === effective ? undefined : 'warning'),
+};
+
+/** No column where nothing is known. */
+export function usedColumn(rows: readonly MountReport[]): Column<MountReport>[] {
+  const column: Column<MountReport> = {
+    title: 'USED',
+    cell(mount) {
+      const usage = usageShown(mount);
+      return usage ? usageText(usage) : '-';
+    },
+    style: (mount) => ((shareUsed(usageShown(mount)) ?? 0) >= NEARLY_FULL ? 'error' : undefined),
+  };
+  return rows.some(usageShown) ? [column] : [];
+}
+
+export const WIDE_COLUMNS: readonly Column<MountReport>[] = [
+  { title: 'VOLUME', cell: (mount) => (isToken(mount) ? '-' : mount.volume) },
+  { title: 'SUBPATH', cell: ({ subPath, subPathExpr }) => subPathExpr ?? subPath ?? '-' },
+  { title: 'PROPAGATION', cell: ({ propagation }) => propagation },
+  { title: 'RECURSIVE-RO', cell: ({ recursiveReadOnly }) => recursiveReadOnly ?? '-' },
+  {
+    title: 'ON THE NODE',
+    cell: ({ hostPath: host }) =>
+      host ? `${host.path}: ${host.found}${host.mode ? ` ${host.uid}:${host.gid} ${host.mode}` : ''}` : '-',
+  },
+];
+
+export function mountColumns(rows: readonly MountReport[], { wide }: View): Column<MountReport>[] {
+  return [
+    { title: 'CONTAINER', cell: containerCell, heading: containerCell, comfortable: 20 },
+    { title: 'PATH', cell: ({ mountPath }) => mountPath, comfortable: 34 },
+    { title: 'SOURCE', cell: sourceCell, comfortable: 26 },
+    { title: 'DECLARED', cell: ({ declared }) => declared },
+    EFFECTIVE,
+    { title: 'ACCESS', cell: accessCell, style: ({ canRead }) => (canRead === 'no' ? 'error' : undefined) },
+    ...usedColumn(rows),
+    ...(wide ? WIDE_COLUMNS : []),
+  ];
+}

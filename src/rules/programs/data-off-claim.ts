@@ -1,0 +1,191 @@
+import { formatBytes } from '../../declared/quantity.ts';
+import { layer, type Layer, type WrittenDirectory } from '../../facts/node/layer.ts';
+import { isSystemPath } from '../../linux/paths.ts';
+import { lookInContainer } from '../../model/node/observed.ts';
+import { seeInContainer } from '../../model/node/see.ts';
+import { mountField, mountHolding, type Container, type Mount, type Pod } from '../../model/pod/pod.ts';
+import { dataPlaceOf, type DataPlace } from '../../model/pod/program.ts';
+import { mayBeOverlay, violationsOf } from '../../model/pod/violations.ts';
+import { isExternal } from '../../model/pod/volume.ts';
+import { mountedDataOf } from '../../model/storage/data.ts';
+import { entriesOf, imageVolumeAt, imageVolumesOf, type ImageVolume } from '../../model/storage/image-volume.ts';
+import { forgottenClaimsIn } from '../../model/storage/unused.ts';
+import { valueOf, wish } from '../../shared/fact.ts';
+import { listOf, plural } from '../../shared/text.ts';
+import { defineRule, type Draft } from '../rule.ts';
+import { storageOf, whoRuns } from '../support/phrases.ts';
+
+/** Less than this in the container's own layer is taken for pid files and settings. */
+const WORTH_KEEPING_BYTES = 32 * 1024;
+const THROWAWAY =
+  /^\/(etc|usr\/(?!local\/)|run|var\/run|dev|proc|sys)|\/\.?(te?mp|cache|logs?|__pycache__|npm|node_modules|site-packages|apt|dpkg)(\/|$)/;
+const MOVE_FIRST = 'copy the data out first (kubectl cp, or a dump), since any restart or change of the pod loses it';
+
+function noPatchFor({ shape }: Pod): Pick<Draft, 'noPatch' | 'forbidsPatches'> {
+  return shape.planned
+    ? { noPatch: 'pods that were made from this manifest may hold data, which would go with them' }
+    : {
+        noPatch: 'any patch replaces the pod, and the data that is outside its claim would go with it',
+        forbidsPatches: true,
+      };
+}
+
+export const dataOffClaim = defineRule({
+  id: 'data-off-claim',
+  group: 'Programs and their data',
+  summary: 'A program keeps its data beside its claim, where it goes with the container.',
+  severity: "error where a known program's data is seen to lie there; otherwise warning",
+  symptoms: ['The data is gone after a restart, though the pod has a claim', 'The claim stays empty'],
+  cause:
+    'For each VOLUME of an image that no mount replaces, the runtime mounts a new directory, even inside a claim: a claim at /var/lib/postgresql does not hold /var/lib/postgresql/data. ' +
+    "A slip in a mount path leaves the data in the container's own layer. Without a probe, the rule goes by what the official image of a known program does.",
+  fix: 'Copy the data out first. Then mount the claim at exactly the directory that the program uses.',
+  absorbs: ['access-denied'],
+  *container(container) {
+    const kept = container.mounts.filter(
+      ({ volume, declared }) => isExternal(volume) && declared === 'rw' && !isSystemPath(volume.host?.path ?? '/srv'),
+    );
+    const claims = kept.filter(({ volume }) => volume.claim);
+    const isOnVolume = mountedDataOf(container) !== undefined;
+    if (kept.length === 0 || container.type === 'init') return;
+    const entries = claims.map((mount) => entriesOf(mount));
+    const empty = claims.filter((_, index) => entries[index]?.length === 0);
+    const written = claims.length > 0 && !isOnVolume ? valueOf(seeInContainer(layer, container, '/')) : undefined;
+    const data = dataPlaceOf(container);
+    const draft = data
+      ? ofKnownProgram(container, data, kept, empty)
+      : (ofImageVolume(container, kept, empty) ??
+        ofLayer(container, written, empty.length === claims.length ? empty : []));
+    if (draft) yield { ...noPatchFor(container.pod), ...draft };
+  },
+  *pod(pod) {
+    yield* unmountedVolumes(pod);
+    yield* besideUnusedClaim(pod);
+  },
+});
+
+function ofKnownProgram(
+  container: Container,
+  { directory, certain }: DataPlace,
+  kept: Mount[],
+  empty: Mount[],
+): Draft | undefined {
+  const seen = lookInContainer(container, directory, { list: true });
+  const holder = mountHolding(container, directory)?.mount;
+  const volume = imageVolumeAt(container, directory);
+  if (holder && !(volume && kept.includes(holder))) return undefined;
+  const mount = holder ?? empty[0] ?? kept.find((each) => each.volume.claim);
+  if (!mount) return undefined;
+
+  const walk = wish(seen);
+  const holdsFiles = walk?.end === 'found' && Boolean(walk.listing?.entries.length);
+  // A link in the image, or a file of settings, may lead the program to its claim after all.
+  if (walk?.end === 'found' && walk.resolved !== directory) return undefined;
+  if (!certain && walk && !holdsFiles && !empty.includes(mount)) return undefined;
+  const isSure = walk !== undefined && (holdsFiles || certain);
+  const who = whoRuns(container);
+  return {
+    mount,
+    severity: isSure ? 'error' : 'warning',
+    message: `${who} ${isSure ? '' : 'probably '}keeps its data outside ${storageOf(mount)}, so it will be lost with the container`,
+    actual: 'data not on it',
+    notes: [
+      `its data directory is ${directory}${certain ? '' : ', as in its official image'}, and ${storageOf(mount)} is mounted at ${mount.spec.mountPath}`,
+      volume && coverNote(volume),
+      empty.includes(mount) && `${storageOf(mount)} is empty`,
+    ],
+    help: `${container.pod.shape.planned ? '' : `${MOVE_FIRST}; then `}mount ${storageOf(mount)} at ${volume?.path ?? directory}`,
+    field: mountField(mount, 'mountPath'),
+  };
+}
+
+function coverNote({ path, basis }: ImageVolume): string {
+  return `the image ${basis === 'observed' ? '' : 'probably '}declares VOLUME ${path}, for which the runtime mounts a new directory in every container`;
+}
+
+function ofImageVolume(container: Container, kept: Mount[], empty: Mount[]): Draft | undefined {
+  const volumes = imageVolumesOf(container).filter(({ path }) => !THROWAWAY.test(path));
+  const holderOf = ({ path }: ImageVolume): Mount | undefined =>
+    kept.find((mount) => mountHolding(container, path)?.mount === mount);
+  const covering = volumes.find(holderOf);
+  const volume = covering ?? volumes.find(({ path }) => !mountHolding(container, path));
+  const mount = covering ? holderOf(covering) : empty.length === kept.length ? empty[0] : undefined;
+  if (!volume || !mount) return undefined;
+  return {
+    mount,
+    severity: 'warning',
+    message: `what is written to ${volume.path} is not on ${storageOf(mount)}, and will be lost with the container`,
+    actual: `${volume.path} not on it`,
+    notes: [coverNote(volume), !covering && `${storageOf(mount)}, at ${mount.spec.mountPath}, is empty`],
+    help: `${MOVE_FIRST}; then mount ${storageOf(mount)} at ${volume.path}`,
+  };
+}
+
+function keepsakeIn(written: Layer | undefined): WrittenDirectory | undefined {
+  return written?.directories.find(({ path, bytes }) => bytes >= WORTH_KEEPING_BYTES && !THROWAWAY.test(path));
+}
+
+function layerNote({ path, files, bytes }: WrittenDirectory): string {
+  return `it has written ${formatBytes(bytes)} in ${plural(files, 'file')} to ${path}, which is in no volume`;
+}
+
+function ofLayer({ name }: Container, written: Layer | undefined, [mount]: Mount[]): Draft | undefined {
+  const found = keepsakeIn(written);
+  if (!found || !mount) return undefined;
+  return {
+    mount,
+    severity: 'warning',
+    message: `container "${name}" probably keeps its data outside ${storageOf(mount)}, so it will be lost with the container`,
+    actual: 'data not on it',
+    notes: [layerNote(found), `${storageOf(mount)}, at ${mount.spec.mountPath}, is empty`],
+    help: `${MOVE_FIRST}; then mount ${storageOf(mount)} at ${found.path}, or point the program at ${mount.spec.mountPath}`,
+  };
+}
+
+function* unmountedVolumes(pod: Pod): Iterable<Draft> {
+  // An operator or an injector may mount it in a container of its own.
+  if (mayBeOverlay(pod.shape) || violationsOf(pod).length > 0) return;
+  for (const { name, persistentVolumeClaim } of pod.spec.volumes ?? []) {
+    if (!persistentVolumeClaim || pod.volumes.some((used) => used.name === name)) continue;
+    yield {
+      volume: name,
+      severity: 'warning',
+      message: `no container mounts volume ${name}, so nothing is kept on its claim`,
+      actual: 'never mounted',
+      notes: [`it names claim ${persistentVolumeClaim.claimName}, and is in no volumeMounts`],
+      help: `${pod.shape.planned ? '' : `${MOVE_FIRST}; then `}add it to the volumeMounts of the container that writes the data`,
+      field: ['volumes', { name }],
+      ...noPatchFor(pod),
+    };
+  }
+}
+
+/** A pod with no claim writes data, in a namespace with a claim that nothing mounts. */
+function* besideUnusedClaim(pod: Pod): Iterable<Draft> {
+  const running = pod.containers.filter(({ state }) => state.phase === 'running');
+  const hasStorage = pod.spec.volumes?.some(
+    ({ persistentVolumeClaim, ephemeral }) => persistentVolumeClaim ?? ephemeral,
+  );
+  if (!pod.world.thorough || running.length === 0 || hasStorage) return;
+  const unused = forgottenClaimsIn(pod.facts, pod.shape.namespace);
+  for (const container of unused.length > 0 ? running : []) {
+    const written = seeInContainer(layer, container, '/');
+    const found = keepsakeIn(pod.world.named ? wish(written) : valueOf(written));
+    const data = dataPlaceOf(container);
+    const directory = found?.path ?? (data && !mountHolding(container, data.directory) ? data.directory : undefined);
+    const related = unused.filter((name) => found ?? name.includes(pod.workload.name));
+    if (directory === undefined || related.length === 0) continue;
+    yield {
+      container: container.name,
+      path: directory,
+      severity: 'warning',
+      message: `container "${container.name}" probably keeps data in ${directory} that will be lost with it, while nothing mounts claim ${listOf(related)}`,
+      actual: 'data on no claim',
+      notes: [
+        found ? layerNote(found) : `that is where ${whoRuns(container)} keeps it, and no volume is mounted there`,
+      ],
+      help: `if the claim is meant for it: ${MOVE_FIRST}; then add the claim as a volume, and mount it at ${directory}`,
+      ...noPatchFor(pod),
+    };
+  }
+}

@@ -1,0 +1,119 @@
+import { formatBytes, quantityValue } from '../../declared/quantity.ts';
+import { evictedPods, recentEvictions, type Eviction } from '../../facts/api/evictions.ts';
+import { volumeField, type Container, type Pod } from '../../model/pod/pod.ts';
+import { measuredSpaceOf } from '../../model/storage/space.ts';
+import { byKeys } from '../../shared/collections.ts';
+import { valueOf } from '../../shared/fact.ts';
+import { defineRule, type Draft } from '../rule.ts';
+
+const EMPTY_DIR = /Usage of EmptyDir volume "([^"]+)" exceeds the limit "([^"]+)"/;
+const CONTAINER = /Container (\S+) exceeded its local ephemeral storage limit "([^"]+)"/;
+const POD = /ephemeral local storage usage exceeds the total limit of containers (\S+?)\.?(\s|$)/;
+const NODE = /low on resource: \[?(ephemeral-storage|inodes|nodefs|imagefs)|condition: \[DiskPressure/;
+const NEARLY = 0.9;
+
+export const storageEviction = defineRule({
+  id: 'storage-eviction',
+  group: 'Space',
+  summary: 'Pods are evicted for what they write to an emptyDir, to their logs or to their own layer.',
+  severity: 'error; warning for an eviction that is no longer recent, or an emptyDir at 90% of its sizeLimit',
+  symptoms: [
+    '`Usage of EmptyDir volume "…" exceeds the limit`',
+    '`ephemeral local storage usage exceeds the total limit of containers`',
+    '`The node was low on resource: ephemeral-storage`',
+    'Pods are replaced again and again, and the new one looks healthy',
+  ],
+  cause:
+    'No write fails at these limits: the kubelet measures now and then, and evicts the pod. Its controller makes a new one, with empty volumes. ' +
+    'The rule reads the events and the evicted pods that remain, and passes over a limit that has been changed since.',
+  fix: 'Raise the limit, have the program write less, or give it a claim.',
+  windows: true,
+  pod(pod) {
+    const { facts, shape, world, subject } = pod;
+    if (shape.planned && subject.origin) return undefined;
+    const own = subject.ending?.reason === 'Evicted' ? [subject.ending.message] : [];
+    const ofWorkload = (evictions: readonly Eviction[] = []): string[] =>
+      evictions
+        .filter((eviction) => isPodOf(pod, eviction.pod))
+        .toSorted(byKeys(({ at }) => -at))
+        .map(({ message }) => message);
+    const recent = [...own, ...ofWorkload(valueOf(facts.get(recentEvictions, '', shape.namespace)))];
+    const older = world.thorough ? ofWorkload(valueOf(facts.get(evictedPods, '', shape.namespace))) : [];
+    for (const message of [...recent, ...older]) {
+      const cause = causeOf(message, pod);
+      if (!cause) continue;
+      const severity = recent.includes(message) ? 'error' : 'warning';
+      return { severity, podless: own.length === 0, notes: [`the kubelet says: ${message.trim()}`, LOSS], ...cause };
+    }
+    return undefined;
+  },
+  mount(mount) {
+    const { sizeLimit, medium } = mount.volume.spec.emptyDir ?? {};
+    const used = sizeLimit && medium !== 'Memory' ? measuredSpaceOf(mount)?.usedBytes : undefined;
+    if (used === undefined || used < quantityValue(String(sizeLimit)) * NEARLY) return undefined;
+    return {
+      severity: 'warning',
+      message: `volume ${mount.volume.name} has reached, or is near, the size at which the pod is evicted`,
+      declared: sizeLimit,
+      actual: 'near sizeLimit',
+      notes: [`it holds ${formatBytes(used)}, and its sizeLimit is ${sizeLimit}`],
+      help: `raise the sizeLimit of volume ${mount.volume.name}, or have the program write less`,
+    };
+  },
+});
+
+const LOSS = 'an evicted pod loses its emptyDirs, and all that it wrote outside its volumes';
+
+/** An evicted pod may be gone, so only its name tells whose it was. */
+function isPodOf({ workload: { kind, name } }: Pod, podName: string): boolean {
+  if (kind === 'Pod') return podName === name;
+  const suffixes: Record<string, RegExp> = {
+    Deployment: /^[a-z\d]{6,10}-[a-z\d]{5}$/,
+    StatefulSet: /^\d+$/,
+    CronJob: /^\d+-[a-z\d]{5}$/,
+  };
+  return podName.startsWith(`${name}-`) && (suffixes[kind] ?? /^[a-z\d]{5}$/).test(podName.slice(name.length + 1));
+}
+
+function causeOf(message: string, pod: Pod): Omit<Draft, 'severity'> | undefined {
+  const isSame = (now: string | undefined, then = ''): boolean => quantityValue(String(now)) === quantityValue(then);
+  const limitOf = ({ spec }: Container): string | undefined => spec.resources?.limits?.['ephemeral-storage'];
+  const counted = 'which counts logs, emptyDirs and all that is written outside volumes';
+
+  const [, volumeName, sizeLimit] = EMPTY_DIR.exec(message) ?? [];
+  const mount = pod.mounts.find(({ volume }) => volume.name === volumeName);
+  if (mount && isSame(mount.volume.spec.emptyDir?.sizeLimit, sizeLimit)) {
+    return {
+      mount,
+      message: `pods are evicted because volume ${volumeName} outgrows its sizeLimit of ${sizeLimit}`,
+      declared: sizeLimit,
+      actual: 'evicted',
+      help: `raise the sizeLimit of volume ${volumeName}, or have the program write less`,
+      field: volumeField(mount.volume, 'emptyDir', 'sizeLimit'),
+    };
+  }
+  const [, name, limit] = CONTAINER.exec(message) ?? [];
+  const container = pod.containers.find((each) => each.name === name && isSame(limitOf(each), limit));
+  const total = POD.exec(message)?.[1];
+  const limits = pod.containers
+    .filter(({ type }) => type !== 'init')
+    .map((each) => quantityValue(String(limitOf(each) ?? 0)));
+  if (
+    container ||
+    (total && limits.reduce((sum, each) => sum + each, 0) <= quantityValue(total) && limits.some(Boolean))
+  ) {
+    return {
+      container: container?.name,
+      message: `pods are evicted because they outgrow the ephemeral-storage limit of ${limit ?? total}`,
+      declared: limit ?? total,
+      actual: 'evicted',
+      help: `raise resources.limits.ephemeral-storage, ${counted}, or mount a claim where the program writes`,
+    };
+  }
+  if (!NODE.test(message)) return undefined;
+  return {
+    message: "pods are evicted because their node's disk is nearly full",
+    actual: 'evicted',
+    help: `free space on the node; set resources.requests.ephemeral-storage, ${counted}, since pods that use more than they request go first`,
+  };
+}

@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { TOOLS_DIR } from '../../../scripts/tools/cache.ts';
+import { output } from '../../../scripts/tools/process.ts';
+import { archiveImage } from '../image.ts';
+import type { Lab } from '../lab.ts';
+import { RECIPES } from './recipes.ts';
+
+const SCRIPT = join(import.meta.dirname, 'build.sh');
+
+export const imageOf = (name: string) => `registry.invalid/${name}`;
+
+/** Gives node-1 these images. Each is built once for a machine, and again when its recipe changes. */
+export async function loadImages(lab: Lab, ...names: string[]) {
+  for (const name of names) {
+    const digest = createHash('sha256').update(JSON.stringify(RECIPES[name]) + (await readFile(SCRIPT, 'utf8')));
+    const file = `${name.replace(':', '-')}-${digest.digest('hex').slice(0, 12)}.tar`;
+    const archive = join(TOOLS_DIR, file);
+    if (!existsSync(archive)) await build(name, archive);
+    await copyFile(archive, join(lab.dir, 'state', file));
+    await lab.onNode(`ctr --namespace k8s.io images import /lab/${file} && rm /lab/${file}`);
+  }
+}
+
+async function build(name: string, archive: string) {
+  const { packages, files, prepare = '', config } = RECIPES[name];
+  await mkdir(TOOLS_DIR, { recursive: true });
+  const folder = await mkdtemp(join(TOOLS_DIR, 'image-'));
+  try {
+    const root = join(folder, 'root');
+    // The machine's lists of packages may be missing, or name versions that are gone.
+    await output('apt-get', ['update', '-qq']);
+    await output('bash', [SCRIPT, root, ...packages]);
+    for (const [path, text] of Object.entries(files)) await writeFile(join(root, path), text, { mode: 0o755 });
+    await output('sh', ['-ec', `umask 022; ${prepare}`], { cwd: root });
+    await archiveImage(folder, [imageOf(name)], { Env: ['PATH=/usr/sbin:/usr/bin'], ...config });
+    await rename(join(folder, 'image.tar'), archive);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,32 @@
+import { expect, it } from 'vitest';
+import { alarmsOf } from '../../support/report.ts';
+import { findingsOf } from '../support/findings.ts';
+import { CONFIG, configMap, crashing, pod, refused } from '../support/objects.ts';
+import { recorded } from '../support/recorded.ts';
+
+const ONE_FILE = pod(CONFIG, { mount: { subPath: 'app.conf' } });
+const WHOLE = pod(CONFIG, { mount: { mountPath: '/etc/app.conf' } });
+const RUNTIME = 'error mounting "/var/lib/kubelet/x" to rootfs at "/etc/app.conf": mount: not a directory';
+
+it.each([
+  [crashing(ONE_FILE), "stat: can't stat '/data/app.conf': Not a directory", '/data', 'set mountPath: /data/app.conf'],
+  [crashing(WHOLE), 'read /etc/app.conf: is a directory', '/etc/app.conf', 'add subPath: app.conf'],
+  [refused(WHOLE, RUNTIME), '', '/etc/app.conf', 'add subPath: app.conf'],
+])('mends the mount %#', async (saved, log, path, advice) => {
+  const report = await recorded([saved, configMap()], { log });
+  expect(alarmsOf(report)).toEqual([`wrong-kind error ${path}`]);
+  expect(report.findings[0]).toMatchObject({ fixable: true, help: expect.stringContaining(advice) });
+});
+
+it('leaves a subPath that names no key to its own rule', async () => {
+  const slip = pod(CONFIG, { mount: { subPath: 'app.cnf' } });
+  const report = await recorded([crashing(slip), configMap()], { log: 'read /data: is a directory' });
+  expect(alarmsOf(report)).toEqual(['subpath-missing error /data']);
+});
+
+it('passes a path beneath a file of the volume', async () => {
+  const report = await recorded([crashing(pod(CONFIG)), configMap()], {
+    log: 'open /data/app.conf/x: not a directory',
+  });
+  expect(findingsOf(report, 'wrong-kind')).toEqual([]);
+});

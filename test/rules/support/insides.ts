@@ -1,0 +1,25 @@
+import { answer, type DescribedNode as Outside } from './node.ts';
+
+export interface DescribedNode extends Outside {
+  /** The files that each running container sees, and by the name of a node fact the lines that it prints there. */
+  within?: { files: Outside['files']; printed?: Record<string, string[]> };
+}
+
+/** `answer`, with the paths that are followed inside containers. */
+export function answerWithInsides(described: DescribedNode, question) {
+  const observation = answer(described, question);
+  const { files, printed = {} } = described.within ?? {};
+  if (!files) return observation;
+  const containers = [...observation.containers].map(([id, container]) => {
+    const hostPaths = question.containers.find((asked) => asked.id === id).paths;
+    const walks = answer({ files }, { hostPaths, volumes: [], containers: [] }).hostPaths;
+    const answers = new Map(Object.entries(printed));
+    return [id, { ...container, paths: new Map([...walks].map(([path, walk]) => [path, { ...walk, answers }])) }];
+  });
+  return { ...observation, containers: new Map(containers as never) };
+}
+
+/** The line of the fact `space`, for blocks of 1 KiB. */
+export function spaceLine({ blocks = 100_000, free = 50_000, reserve = 0, inodes = 1000, inodesFree = 900 }) {
+  return [1024, blocks, free + reserve, free, inodes, inodesFree].join(' ');
+}
