@@ -16,6 +16,7 @@ export interface DiskErrors {
 export const diskErrors: NodeFact<DiskErrors> = {
   name: 'disk_errors',
   script: readFileSync(new URL('./disk-errors.sh', import.meta.url), 'utf8'),
+  execOn: ['ext2', 'ext3', 'ext4'],
   parse([line = '']) {
     const [, count, lastAt, policy, state] = /^(\d{1,10}) (\d{1,12}) (\S+) (stopped|opens|untried)$/.exec(line) ?? [];
     if (state === undefined) return undefined;

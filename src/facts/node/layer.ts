@@ -20,6 +20,7 @@ export interface Layer {
 export const layer: NodeFact<Layer> = {
   name: 'layer',
   script: readFileSync(new URL('./layer.sh', import.meta.url), 'utf8'),
+  execOn: [],
   parse([extent, ...lines]) {
     if (extent !== 'all' && extent !== 'some') return undefined;
     const directories = lines.flatMap((line) => {

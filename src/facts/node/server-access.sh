@@ -2,16 +2,16 @@
 fact_server_access() {
   if [ -n "$HOST" ]; then
     case $2 in *' - nfs '* | *' - nfs4 '*) ;; *) return ;; esac
-    case $(node_tool test --help 2>&1; node_tool stat --help 2>&1) in *BusyBox*) return ;; esac
-    asking=node_tool user=0
+    case $(node_tool stat --help 2>&1) in *BusyBox*) return ;; esac
+    asking=node_tool line=0
   else
     [ "$(stat -f -c %T "$1")" = nfs ] || return
     case $(sh --help 2>&1 </dev/null) in *BusyBox*) return ;; esac
-    asking=command user=$(id -u)
+    asking=command line=$(id -u)
   fi
-  $asking test -e "${1#"$HOST"}" || return
-  reads=n writes=n
-  $asking test -r "${1#"$HOST"}" && reads=y
-  $asking test -w "${1#"$HOST"}" && writes=y
-  echo "$user $reads $writes"
+  for action in r w; do
+    $asking test -$action "${1#"$HOST"}"
+    case $? in 0) line="$line y" ;; 1) line="$line n" ;; *) return ;; esac
+  done
+  echo "$line"
 }

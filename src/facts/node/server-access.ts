@@ -11,6 +11,7 @@ export interface ServerAccess {
 export const serverAccess: NodeFact<ServerAccess> = {
   name: 'server_access',
   script: readFileSync(new URL('./server-access.sh', import.meta.url), 'utf8'),
+  execOn: ['nfs', 'nfs4'],
   parse([line = '']) {
     const [, uid, read, write] = /^(\d+) ([yn]) ([yn])$/.exec(line) ?? [];
     return uid === undefined ? undefined : { uid: Number(uid), read: read === 'y', write: write === 'y' };

@@ -6,7 +6,7 @@ export function mountOutputIn(message: string): string | undefined {
     .map((line) => line.trim())
     .filter((line) => line !== '' && !CHATTER.test(line));
   // The pod's directory would set replicas apart, and tells nothing.
-  return lines.join(' ').replace(/ \/\S*\/pods\/[^\s:]+:/g, '') || undefined;
+  return lines.join(' ').replace(/( for| on)? \/\S*\/pods\/[^\s:]+:?/g, '') || undefined;
 }
 
 const CHATTER = /^(Running scope as unit|Created symlink|Refer to the mount\.cifs|dmesg\(1\) may have|Please refer to)/;

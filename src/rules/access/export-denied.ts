@@ -2,11 +2,12 @@ import { isWritingMeant } from '../../model/access/access.ts';
 import { identitiesOf, userName } from '../../model/access/identity.ts';
 import { derivedModeOf } from '../../model/access/mode.ts';
 import { describeStat } from '../../model/access/permission.ts';
-import { isExportedReadOnly, serverWordOn } from '../../model/access/served.ts';
+import { isExportedReadOnly, isOpenToAll, serverWordOn } from '../../model/access/served.ts';
 import { loggedFaultOf, type LoggedFault } from '../../model/failure/logged-fault.ts';
 import { refusalOf, refusedMountOf } from '../../model/failure/refusal.ts';
 import { isReadOnly, lookInside } from '../../model/node/observed.ts';
 import { fileSystemOf, isOnNfs, serverAccessOf } from '../../model/node/storage.ts';
+import { rootOf } from '../../model/pod/contents.ts';
 import { subPathText, type Mount } from '../../model/pod/pod.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { defineRule, type Draft } from '../rule.ts';
@@ -80,17 +81,32 @@ function isRoot({ container }: Mount): boolean {
   return identitiesOf(container).every(({ uid }) => uid === 0);
 }
 
+/** A crashed container has no process, so often only its image knows whether it ran as root. */
+function mayBeSquashedRoot(mount: Mount): boolean {
+  const [{ uid, mayBeRoot }] = identitiesOf(mount.container);
+  const answer = serverAccessOf(mount);
+  const stat = valueOf(rootOf(mount))?.stat;
+  const trustsRoot = answer?.write === true && stat !== undefined && !isOpenToAll(stat, 'write');
+  return uid === undefined && mayBeRoot && !trustsRoot;
+}
+
 function squashedInLog(mount: Mount, { logged, attempt }: LoggedFault): Draft | undefined {
-  if (logged.error !== 'permission' || attempt === 'execute' || !isRoot(mount)) return undefined;
+  const { container, spec } = mount;
+  const sure = isRoot(mount);
+  if (logged.error !== 'permission' || attempt === 'execute' || !(sure || mayBeSquashedRoot(mount))) return undefined;
   const changesOwner = logged.verb === 'change-owner';
-  const [{ capabilities }] = identitiesOf(mount.container);
-  if (changesOwner && !capabilities.includes('CHOWN') && mount.container.spec.securityContext?.capabilities?.drop)
-    return undefined;
+  const { add = [], drop = [] } = container.spec.securityContext?.capabilities ?? {};
+  const hasChown = (names: string[]): boolean => names.some((name) => /^(ALL|(CAP_)?CHOWN)$/i.test(name));
+  if (changesOwner && hasChown(drop) && !hasChown(add)) return undefined;
   return {
     severity: 'error',
-    message: `container "${mount.container.name}" fails because the NFS server of ${mount.spec.mountPath} refuses root`,
-    actual: 'root is squashed',
-    notes: [`its log says: ${logged.line}`, SQUASH, directoryNote(mount)],
+    message: `container "${container.name}" fails because the NFS server of ${spec.mountPath} refuses ${sure ? 'root' : 'it'}`,
+    actual: sure ? 'root is squashed' : 'refused by the server',
+    notes: [
+      `its log says: ${logged.line}`,
+      sure ? SQUASH : `the image chooses its user, and if that is root, ${SQUASH}`,
+      directoryNote(mount),
+    ],
     help: changesOwner
       ? 'set the owner on the server, and run the container as that user, so that it has no need to change it'
       : runAsOwner(mount),

@@ -42,6 +42,13 @@ const CAUSES: readonly Cause[] = [
     help: () => "correct the name, or give an address: the node resolves it, and usually knows no Service's name",
   },
   {
+    // What nfs-utils 2.8 says when no name server answers.
+    output: /Resource temporarily unavailable/,
+    actual: 'server not found',
+    problem: ({ server }) => `the node cannot look up or reach ${server}`,
+    help: () => "check the node's DNS, or give the server's address",
+  },
+  {
     output: /reason given by server: No such file or directory|mount error\((2|6)\)/,
     actual: 'no such export',
     problem: ({ server }) => `${server} has no such path, or does not offer it`,

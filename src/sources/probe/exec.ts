@@ -18,12 +18,12 @@ type Exec = (command: readonly string[], limitMs?: number) => Promise<ExecResult
 const LOCAL_FILE_SYSTEM = new RegExp(`^(${MEMORY_FILE_SYSTEMS}|${DISK_FILE_SYSTEMS})$`);
 const NO_PROGRAM = /executable file .*not found|no such file or directory|not found in \$PATH/i;
 /** The API server's own refusals name the pod or its container. These come from something in between. */
-const UPGRADE_FAILED = /^(200|40[56]|426|50[1-5]) |^400 (?!.*\b(container|pod)\b)|upgrade request required/is;
+const UPGRADE_FAILED = /^(40[56]|426|50[1-5]) |^400 (?!.*\b(container|pod)\b)|upgrade request required|no WebSocket/is;
 /** How long a mount may keep a walk waiting, beyond what the container needs for a command that cannot hang. */
 const HANG_MS = 2500;
 const PARALLEL_EXECS = 4;
-/** A command travels in the request's address, which proxies bound. */
-const PATH_BYTES_PER_EXEC = 2000;
+/** A command travels in the request's address, which proxies commonly bound at 8 KiB. */
+const COMMAND_BYTES = 7600;
 const TOO_SLOW = unknownWalk('the container did not answer in time; raise --probe-timeout');
 
 /** Reads a container's mounts, users and paths from inside it. It writes nothing, and creates no pod. */
@@ -65,6 +65,18 @@ export async function observeByExec(
   }
 }
 
+function compact(script: string): string {
+  return script.replace(/^ *#.*\n|^ +/gm, '');
+}
+
+function bytesInAddress(words: readonly string[]): number {
+  return new URLSearchParams(words.map((word): [string, string] => ['command', word])).toString().length + 1;
+}
+
+function argumentsOf({ path, list, verbs = [] }: PathQuestion, index: number): string[] {
+  return [String(index), [list ? 'list' : '-', ...verbs.map(({ name }) => name)].join(' '), path];
+}
+
 async function runScript(
   exec: Exec,
   script: string,
@@ -72,8 +84,7 @@ async function runScript(
   limitMs?: number,
 ): Promise<{ rows: string[][]; exitCode: number | undefined }> {
   const mark = randomUUID();
-  const compact = script.replace(/^ *#.*\n|^ +/gm, '');
-  const { stdout, exitCode } = await exec(['sh', '-c', compact, 'sh', mark, ...args], limitMs);
+  const { stdout, exitCode } = await exec(['sh', '-c', compact(script), 'sh', mark, ...args], limitMs);
   return { rows: splitRows(stdout, mark), exitCode };
 }
 
@@ -113,7 +124,9 @@ class Walker {
       const lane = this.#remoteMountOf(path);
       const same = questions.filter((question) => question.path === path);
       const list = same.some((question) => question.list);
-      const verbs = [...new Set(same.flatMap((question) => question.verbs ?? []))];
+      const fileSystem = this.#mountOf(path)?.fileSystem ?? '';
+      const asked = new Set(same.flatMap((question) => question.verbs ?? []));
+      const verbs = [...asked].filter(({ execOn }) => execOn?.includes(fileSystem) ?? true);
       lanes.set(lane, [...(lanes.get(lane) ?? []), { path, list, verbs }]);
     }
     const waiting = lanes.values();
@@ -127,13 +140,12 @@ class Walker {
   async #walkLane(lane: readonly PathQuestion[]): Promise<void> {
     let left = lane;
     while (left.length > 0 && Date.now() < this.#deadline) {
-      let bytes = 0;
-      const batch = left.filter(({ path }, index) => (bytes += path.length + 32) < PATH_BYTES_PER_EXEC || index === 0);
-      const args = batch.flatMap(({ path, list, verbs = [] }, index) => {
-        const words = [list ? 'list' : '-', ...verbs.map(({ name }) => name)];
-        return [String(index), words.join(' '), path];
-      });
-      const script = walkScript(batch.flatMap(({ verbs = [] }) => verbs));
+      const script = walkScript(left.flatMap(({ verbs = [] }) => verbs));
+      let bytes = bytesInAddress([compact(script)]);
+      const batch = left.filter(
+        (question, index) => (bytes += bytesInAddress(argumentsOf(question, index))) < COMMAND_BYTES || index === 0,
+      );
+      const args = batch.flatMap(argumentsOf);
       const fullWait = this.#deadline - Date.now() >= this.#patienceMs;
       const { rows, exitCode } = await runScript(this.#exec, script, args, this.#patienceMs);
       const ended = rows.filter(([kind]) => kind === 'end').length;
@@ -157,11 +169,13 @@ class Walker {
     }
   }
 
+  #mountOf(path: string): KernelMount | undefined {
+    return this.#mounts.findLast(({ mountPoint }) => mountPoint === '/' || `${path}/`.startsWith(`${mountPoint}/`));
+  }
+
   /** The mount that holds a path, if it depends on a server or a daemon. */
   #remoteMountOf(path: string): KernelMount | undefined {
-    const holder = this.#mounts.findLast(
-      ({ mountPoint }) => mountPoint === '/' || `${path}/`.startsWith(`${mountPoint}/`),
-    );
+    const holder = this.#mountOf(path);
     return holder && !LOCAL_FILE_SYSTEM.test(holder.fileSystem) ? holder : undefined;
   }
 }
@@ -177,10 +191,11 @@ function refused(error: unknown, { namespace }: ExecTarget): Unknown {
       `you may not exec into pods in namespace "${namespace}"; --probe=exec needs get and create on pods/exec`,
     );
   }
-  if (isApiError(error) && UPGRADE_FAILED.test(`${error.code} ${error.message}`)) {
+  const status = isApiError(error) ? `HTTP ${error.code}` : 'an ordinary page';
+  if (UPGRADE_FAILED.test(`${isApiError(error) ? error.code : ''} ${messageOf(error)}`)) {
     return unknown(
       'probe-refused',
-      `exec was answered with HTTP ${error.code} in place of a WebSocket, as by a proxy that passes only SPDY; use --probe=always`,
+      `exec was answered with ${status} in place of a WebSocket, as by a proxy that passes only SPDY; use --probe=always`,
     );
   }
   return unknown(

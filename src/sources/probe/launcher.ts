@@ -10,9 +10,9 @@ import { creationRefused, INTERRUPTED, timedOut } from './refusals.ts';
 import type { ProbeSettings } from './settings.ts';
 import { pause, within } from './time.ts';
 
-/** How long the way out waits for a creation that is under way, and then for the deletion. */
-const SETTLE_MS = 3000;
-const DELETE_MS = 5000;
+/** How long the way out waits for a creation that is under way, and then for the deletion. It has 8 seconds in all. */
+const SETTLE_MS = 2500;
+const DELETE_MS = 4500;
 
 export interface ProbeHost {
   readonly cleanup: Cleanup;

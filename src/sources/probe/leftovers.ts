@@ -2,7 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { isFinished } from '../../declared/status.ts';
 import type { DebugPods } from './pods-api.ts';
 import { containerOf } from './refusals.ts';
-import { LEFT_HANGING } from './script/program.ts';
+import { ANSWER_ENDS, LEFT_HANGING } from './script/program.ts';
 import { pause, within } from './time.ts';
 
 /** A healthy pod is gone well within this, once it is deleted or past its deadline. */
@@ -51,11 +51,10 @@ async function isStuck(api: DebugPods, pod: V1Pod, signal: AbortSignal): Promise
   const overdue = [timeOf(pod.metadata?.deletionTimestamp), deadlineOf(pod)].some(
     (due) => due + OVERDUE_MS < Date.now(),
   );
-  if (!overdue) {
-    if (!containerOf(pod)?.state?.running) return false;
-    const lastLine = await api.lastLogLine(name, signal).catch(() => '');
-    if (!lastLine.endsWith(LEFT_HANGING)) return false;
-  }
+  if (!overdue && !containerOf(pod)?.state?.running) return false;
+  const lastLine = await api.lastLogLine(name, signal).catch(() => '');
+  // One that ended with nothing hanging only waits for a busy kubelet.
+  if (overdue ? lastLine === ANSWER_ENDS : !lastLine.endsWith(LEFT_HANGING)) return false;
   while (!signal.aborted) {
     const current = await api.find(name, signal).catch(() => pod);
     if (!current || hasEnded(current)) return false;

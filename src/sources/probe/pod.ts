@@ -40,6 +40,7 @@ export function debugPod(node: string, question: NodeQuestion, settings: ProbeSe
       terminationGracePeriodSeconds: 1,
       automountServiceAccountToken: false,
       enableServiceLinks: false,
+      dnsPolicy: 'Default',
       securityContext: { seccompProfile: { type: 'RuntimeDefault' } },
       volumes: [
         { name: 'host', hostPath: { path: '/' } },

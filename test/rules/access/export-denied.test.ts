@@ -61,6 +61,14 @@ it.each([
   expect(textOf(report, 'export-denied')).toContain(text);
 });
 
+it.each([
+  ['y n', 'export-denied error /data'],
+  ['y y', 'write-failed error /data'],
+])('names root_squash for the user of an image only where the server may squash: %s', async (rootMay, finding) => {
+  const log = 'chown: /data: Operation not permitted';
+  expect(findingsOf(await onExport(crashing(pod(CLAIM)), directory(), rootMay, { log }))).toEqual([finding]);
+});
+
 it("leaves a user's failed write to its own rule", async () => {
   const log = 'touch: /data/x: Permission denied';
   const report = await onExport(crashing(pod(CLAIM, { security: USER })), directory(), 'y y', { log });

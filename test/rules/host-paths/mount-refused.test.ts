@@ -36,6 +36,11 @@ it.each([
   expect(report.findings[0].notes).toEqual([`mount says: ${output.split('\n')[0].replace(` ${TARGET}:`, '')}`]);
 });
 
+it("leaves the pod's own directory out of the quotation", async () => {
+  const report = await failing('nfs', `mount.nfs: Resource temporarily unavailable for nas:/export on ${TARGET}`);
+  expect(report.findings[0].notes).toEqual(['mount says: mount.nfs: Resource temporarily unavailable for nas:/export']);
+});
+
 it('shows the options, but no password among them', async () => {
   const report = await failing('cifs', 'mount error(22): Invalid argument', {
     ...NFS,

@@ -4,7 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { diskErrors } from '../../../src/facts/node/disk-errors.ts';
 import { layer } from '../../../src/facts/node/layer.ts';
+import { serverAccess } from '../../../src/facts/node/server-access.ts';
 import { space } from '../../../src/facts/node/space.ts';
 import { ApiError } from '../../../src/kube/client.ts';
 import { observeByExec } from '../../../src/sources/probe/exec.ts';
@@ -92,7 +94,7 @@ describe.runIf(process.platform === 'linux')("with this system's shell and tools
     const { value } = await observeByExec({ exec: local({ PATH: process.env.PATH }) }, TARGET, paths, 60_000);
     const { answers } = value.paths.get(top);
     expect(space.parse(answers.get('space')).capacityBytes).toBe(statfsSync(top).blocks * statfsSync(top).bsize);
-    expect(layer.parse(answers.get('layer'))).toBeUndefined();
+    expect(answers.has('layer')).toBe(false);
     expect(value.paths.get(paths[1].path).answers.get('where')).toEqual([top]);
     expect(value.programs.map(({ directory }) => directory)).toContain(process.cwd());
   });
@@ -117,6 +119,24 @@ test('a hang is blamed only on a mount that has a server, and costs no other pat
   const paths = ['/a', '/link', '/nfs/a', '/nfs/b', '/slow', '/b'];
   const { value } = await observe(scripted(FACTS, walks), paths);
   expect(paths.map((path) => value.paths.get(path).end)).toEqual(['found', 'dead', 'dead', 'dead', 'unknown', 'found']);
+});
+
+test('keeps each command within the address that a proxy passes', async () => {
+  const answer = scripted(FACTS, (asked) => ({
+    rows: asked.flatMap((path, index) => found(String(index), path)),
+    exitCode: 0,
+  }));
+  const sizes = [];
+  const exec = (target, command) => {
+    sizes.push(new URLSearchParams(command.map((word) => ['command', word])).toString().length);
+    return answer(target, command);
+  };
+  const verbs = [space, layer, diskErrors, serverAccess];
+  const paths = Array.from({ length: 100 }, (_, index) => ({ path: `/var/lib/app/${index}`, list: true, verbs }));
+  const { value } = await observeByExec({ exec }, TARGET, paths, 60_000);
+  expect([...value.paths.values()].filter(({ end }) => end === 'found')).toHaveLength(100);
+  expect(Math.max(...sizes)).toBeLessThan(7800);
+  expect(sizes.length).toBeLessThan(12);
 });
 
 test.each([

@@ -39,8 +39,8 @@ function cluster({ status = () => RUNNING, log = LOG, earlier = [], lastLine = A
         [...pods.values()].filter(({ metadata }) => query.labelSelector ?? query.fieldSelector.endsWith(metadata.name)),
       );
     },
-    async delete(path, { query }) {
-      await on.delete?.(query);
+    async delete(path, { query, signal }) {
+      await on.delete?.(query, signal);
       if (!pods.delete(nameIn(path))) throw new ApiError(404, 'not found');
       deletions.push(query);
     },
@@ -253,6 +253,19 @@ test('a deletion that fails keeps the answer, and gives the command', async () =
   expect(events.at(-1)).toContain(`kubectl delete pod -n tools ${created[0].metadata.name}`);
 });
 
+test('a signal while the server is out of reach names the pod, in the time that the program has left', async () => {
+  const silence = (signal) => (signal.aborted ? Promise.reject(signal.reason) : untilAborted(signal));
+  const on = { create: (_, signal) => silence(signal), delete: (query, signal) => query.dryRun ?? silence(signal) };
+  const { start, cleanup, events } = cluster({ on });
+  const results = start();
+  await vi.advanceTimersByTimeAsync(100);
+  void cleanup.run();
+  await vi.advanceTimersByTimeAsync(7500);
+  expect(events.at(-1)).toMatch(/kubectl delete pod -n tools kubectl-mounts-\w+$/);
+  await vi.runAllTimersAsync();
+  await results;
+});
+
 test("sweeps finished pods that are past their deadline, by the server's clock", async () => {
   const done = { phase: 'Succeeded' };
   const earlier = [earlierPod('old', 3700, done), earlierPod('recent', 3610, done)];
@@ -262,7 +275,7 @@ test("sweeps finished pods that are past their deadline, by the server's clock",
 });
 
 test.each([
-  ['long overdue', () => ({ earlier: [earlierPod('stuck-one', 600, RUNNING)] })],
+  ['long overdue', () => ({ earlier: [earlierPod('stuck-one', 600, RUNNING)], lastLine: '' })],
   [
     'hanging by its own word',
     () => ({ earlier: [earlierPod('stuck-one', 3, RUNNING)], lastLine: ANSWER_ENDS + LEFT_HANGING }),
@@ -274,6 +287,10 @@ test.each([
     { state: 'known' },
   ]);
   expect(created.map(({ spec }) => spec.nodeName)).toEqual(['node-2']);
+});
+
+test('an overdue pod that ended cleanly is no obstacle', async () => {
+  expect(await cluster({ earlier: [earlierPod('slow', 600, RUNNING)] }).run()).toMatchObject([{ state: 'known' }]);
 });
 
 test("someone else's probe, running or just deleted, is no obstacle", async () => {

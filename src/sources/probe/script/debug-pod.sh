@@ -83,7 +83,8 @@ tick() {
   [ ! -s ticked ] || return
   running=0
   for process in "$PROC"/[0-9]*/stat; do
-    read -r _ _ state _ <"$process" && [ "$state" = R ] && running=$((running + 1))
+    # shellcheck disable=SC3045 # Busybox has -n, and reads a byte at a time.
+    read -r -n 32 _ _ state _ <"$process" && [ "$state" = R ] && running=$((running + 1))
   done
   [ $running -gt 1 ] || { echo >ticked; echo tick; }
 }
