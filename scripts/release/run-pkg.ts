@@ -1,14 +1,16 @@
 // A program of its own, since pkg needs a newer Node than the rest of the project and reads HOME.
 // Its command line cannot pass these settings on, so this calls the module behind it.
 import { createRequire } from 'node:module';
-import type * as Sea from '@yao-pkg/pkg/lib-es5/sea.js';
 import { runScript } from '../tools/script.ts';
 import { NODE_VERSION, nodeArch, targetNamed } from './targets.ts';
 
 const PKG_PLATFORMS = { linux: 'linux', darwin: 'macos', windows: 'win' } as const;
 
 await runScript(async () => {
-  const { default: sea } = createRequire(import.meta.url)('@yao-pkg/pkg/lib-es5/sea.js') as typeof Sea;
+  const load = createRequire(new URL('pkg/package.json', import.meta.url));
+  const { default: sea } = load('@yao-pkg/pkg/lib-es5/sea.js') as {
+    default: (entry: string, options: object) => Promise<void>;
+  };
   const [entry = '', name = '', output = '', assets = '{}'] = process.argv.slice(2);
   const target = targetNamed(name);
   const seaConfig = {

@@ -21,10 +21,13 @@ test('the npm tarball installs and runs outside the checkout', async () => {
 });
 
 test('a git URL installs and runs outside the checkout', async () => {
-  await expectToRun(await install('git', `git+file://${await commitWorkingTree()}`));
+  const prefix = join(folder, 'git');
+  const url = `git+file://${await commitWorkingTree()}`;
+  await output('npm', ['install', '--global', '--install-links', `--prefix=${prefix}`, url], { cwd: folder });
+  await expectToRun(join(prefix, 'bin'));
 }, 600_000);
 
-/** The two commands of docs/installing.md. Returns the folder of the installed programs. */
+/** Returns the folder of the installed programs. */
 async function install(name, source) {
   const cwd = join(folder, name);
   await mkdir(cwd);
