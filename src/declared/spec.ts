@@ -129,3 +129,21 @@ export function isTokenVolume(volume: V1Volume): boolean {
     ? volume.name.startsWith('kube-api-access-')
     : volume.secret?.secretName === volume.name && /-token-[a-z0-9]{5}$/.test(volume.name);
 }
+
+/** Mounts are compared with each other, so the time grows with the square of their number. */
+const MOST_MOUNTS = 1000;
+export const TOO_MANY_MOUNTS = 'it has more than 1,000 mounts or volumes, which is the most that is checked in one pod';
+
+type Mounting = { readonly volumeMounts?: readonly unknown[] };
+
+export function hasTooManyMounts(spec: {
+  initContainers?: readonly Mounting[];
+  containers?: readonly Mounting[];
+  volumes?: readonly unknown[];
+}): boolean {
+  const mounts = [...(spec.initContainers ?? []), ...(spec.containers ?? [])].reduce(
+    (sum, { volumeMounts = [] }) => sum + volumeMounts.length,
+    0,
+  );
+  return Math.max(mounts, spec.volumes?.length ?? 0) > MOST_MOUNTS;
+}

@@ -2,10 +2,12 @@ import { NEWEST_KUBELET } from '../declared/gates.ts';
 import { Intake } from '../declared/intake.ts';
 import { overlayPresets } from '../declared/presets/effect.ts';
 import type { Selection } from '../declared/selection.ts';
+import { hasTooManyMounts, TOO_MANY_MOUNTS } from '../declared/spec.ts';
 import { namespacePods } from '../facts/api/pods.ts';
 import type { Facts, FactSource } from '../facts/store.ts';
 import { groupBy, unique } from '../shared/collections.ts';
-import { known } from '../shared/fact.ts';
+import { known, unknown } from '../shared/fact.ts';
+import { UserError } from '../shared/errors.ts';
 import { COMMAND } from '../shared/plugin.ts';
 import { fetchPresets } from '../sources/cluster/admission.ts';
 import { clusterFacts } from '../sources/cluster/facts.ts';
@@ -37,10 +39,21 @@ export async function openSource(request: Request, services: Services, facts: Fa
     ? await selectAll(client, scope, { facts, status: services.status, observable })
     : await selectTargets(client, scope, facts);
   return {
-    ...selection,
+    ...withoutOversized(selection, scope.audit),
     factSource: clusterFacts({ client, whole: scope.allNamespaces, mostNodes: request.probe.maxNodes }),
     prober: proberFor(client, request, services),
     refusals: [],
+  };
+}
+
+/** One such pod must not cost the audit of all the others. */
+function withoutOversized({ subjects, gaps }: Selection, audit: boolean): Selection {
+  const oversized = unique(subjects.map(({ shape }) => shape)).filter(({ spec }) => hasTooManyMounts(spec));
+  const names = oversized.map(({ namespace, owner }) => `${owner.kind} ${namespace}/${owner.name}`);
+  if (names.length > 0 && !audit) throw new UserError(`${names[0]}: ${TOO_MANY_MOUNTS}`);
+  return {
+    subjects: subjects.filter(({ shape }) => !oversized.includes(shape)),
+    gaps: [...gaps, ...names.map((what) => ({ what, cause: unknown('unsupported', TOO_MANY_MOUNTS) }))],
   };
 }
 

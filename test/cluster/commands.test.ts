@@ -273,7 +273,7 @@ describe.concurrent('completion through kubectl', () => {
   it.each([
     ['', ['explain', 'audit', 'fix', 'rules']],
     ['audit --fail', ['--fail-on']],
-    ['audit --output=j', ['json']],
+    ['audit --output=js', ['json']],
     ['rules subpath-', ['subpath-missing', 'subpath-stale']],
     ['explain -n NS w', ['waiting', 'web']],
     ['explain --namespace=NS deploy/i', ['deploy/idle']],
@@ -286,4 +286,15 @@ describe.concurrent('completion through kubectl', () => {
   it.each(['audit NS', 'explain -n NS', 'explain --namespace=NS', 'explain -n=NS'])('"%s"', async (line) => {
     expect(await complete(line)).toEqual([space.namespace, ':4']);
   });
+});
+
+it('a pod with too many volumes is refused by explain, and is unchecked in an audit', async () => {
+  const namespace = await lab.namespace('oversized');
+  const volumes = Array.from({ length: 1001 }, (_, index) => ({ name: `v${index}`, emptyDir: {} }));
+  const spec = { schedulerName: 'none', containers: [{ name: 'app', image: IMAGE }], volumes };
+  await lab.apply(namespace, { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'big' }, spec });
+  const tooMany = expect.stringContaining('more than 1,000');
+  expect(await lab.mounts(['explain', 'big', '-n', namespace])).toMatchObject({ code: 2, stderr: tooMany });
+  const { unchecked, scope } = parseReport(await lab.mounts(['audit', namespace, '-ojson']));
+  expect({ unchecked, scope }).toMatchObject({ unchecked: [{ why: tooMany }], scope: { namespace, context: 'lab' } });
 });

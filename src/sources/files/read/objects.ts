@@ -1,4 +1,5 @@
 import type { Slip } from '../../../declared/field.ts';
+import { hasTooManyMounts, TOO_MANY_MOUNTS } from '../../../declared/spec.ts';
 import { conform, type Path, type UnknownField } from '../types/conform.ts';
 import { adviceOn } from '../types/slips.ts';
 import { dropNullFields, isObject, valueAt, type JsonObject } from './json-value.ts';
@@ -51,6 +52,8 @@ export function prepareObject(
   // A workload's slips are findings. Any other object has no place in the report, and is refused.
   for (const { path, advice } of templates.length > 0 ? [] : slips)
     faults.push({ path, message: `${kind}: ${isSecret ? 'this' : fieldName(path)} is an unknown field; ${advice}` });
+  if (faults.length === 0 && templates.some(({ spec }) => hasTooManyMounts(spec)))
+    faults.push({ path: [], message: TOO_MANY_MOUNTS });
   return { templates, slips, unsettled, faults, holdsSecret };
 }
 

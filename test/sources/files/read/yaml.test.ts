@@ -60,6 +60,7 @@ describe('limits', () => {
     ['depth in JSON', `${'{"a":'.repeat(50_000)}1${'}'.repeat(50_000)}`, /nested more than 200/],
     ['the size of YAML', `${CUSTOM_HEAD}v: ${'a'.repeat(17 << 20)}`, /larger than 16 MiB/],
     ['the size of JSON', `{"v": "${'a'.repeat(17 << 20)}"}`, /larger than 16 MiB/],
+    ['volumes', `${POD}${'    - name: v\n'.repeat(999)}`, /more than 1,000 mounts or volumes/],
     ['binary data', Buffer.from([0x1f, 0x8b, 8, 0, 0xff]), /binary/],
   ])('on %s', async (_, text, cause) => {
     expect((await readText(text)).refusals).toMatchObject([{ message: expect.stringMatching(cause) }]);
