@@ -33,10 +33,15 @@ const matcherOf = memoize(({ rule, container, path }: Ignore) => ({
 
 /** `*` also crosses slashes. What was written as plain text before there were globs still matches itself. */
 export function globTest(glob: string): (text: string) => boolean {
-  const matches = /[*?[]/.test(glob)
+  const matches = isGlob(glob)
     ? picomatch(glob, { bash: true, dot: true, nobrace: true, noextglob: true, nonegate: true })
     : undefined;
   return (text) => text === glob || glob === '*' || (matches?.(text) ?? false);
+}
+
+/** An annotation is anyone's text, and each further star multiplies the time that a match can take. */
+function isGlob(text: string): boolean {
+  return /[*?[]/.test(text) && text.length <= 256 && text.split(/\*+/).length <= 5;
 }
 
 export function silences(ignore: Ignore, found: { rule: { id: string }; container?: string; path?: string }): boolean {

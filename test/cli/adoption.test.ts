@@ -119,6 +119,7 @@ test.each([
   ['*:a*', true],
   ['*::/d*', true],
   ['subpath-missing:*:/etc/*', false],
+  ['*::/*d*a*t*a*', false],
 ])('--ignore %s matches: %s', async (entry, matches) => {
   const { code, stderr } = await run(`audit -f - --ignore ${entry}`, WITH.error);
   expect([code, stderr]).toEqual(matches ? [0, ''] : [1, `--ignore ${entry} matches no finding.\n`]);
