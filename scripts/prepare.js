@@ -1,5 +1,6 @@
 // Plain JavaScript, since it may run before any tool is there: `npm install --global git+URL` hands its --global on to
 // the install inside the clone, which then puts nothing in node_modules.
+/* oxlint-disable typescript/no-unsafe-assignment, typescript/no-unsafe-member-access */
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 
