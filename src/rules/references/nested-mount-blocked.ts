@@ -16,14 +16,14 @@ export const nestedMountBlocked = defineRule({
   id: 'nested-mount-blocked',
   group: 'Paths and references',
   summary: 'A mount point cannot be made inside another mount.',
-  severity: 'error; warning while it depends on the image',
+  severity: 'error; warning while it depends on the image or the runtime',
   symptoms: [
     '`error mounting "…" to rootfs at "…": mkdir …: read-only file system`',
     '`not a directory`, for a subPath file inside a ConfigMap mount',
     'A Secret at /run/secrets stops the container, and the error names the service account token',
   ],
   cause:
-    'The runtime creates each mount point, and cannot inside a read-only mount. In a ConfigMap-like volume the kubelet prepares them, but always as directories, and only where the paths match as text. ' +
+    'The runtime creates each mount point, and runc cannot inside a read-only mount; crun can, unless the storage itself is read-only. In a ConfigMap-like volume the kubelet prepares them, but always as directories, and only where the paths match as text. ' +
     'Most images link /var/run to /run, so a read-only volume at /run/secrets holds the mount point of the service account token.',
   fix: 'Mount the two side by side, join ConfigMaps and Secrets in one projected volume, or create the mount point beforehand.',
   *mount(outer) {
@@ -48,14 +48,17 @@ function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
   const obstacle = foreseen ?? (confirmed === 'not a directory' ? wrongKind(nesting) : undefined);
   if (!obstacle) return;
   const dependsOnImage = throughLink || outer.volume.type === 'image';
+  const mayBeCrun = obstacle.onlyRunc && valueOf(container.pod.kubelet.node)?.runtime.startsWith('cri-o');
+  const doubt = confirmed ? undefined : dependsOnImage ? 'the image' : mayBeCrun && 'the runtime';
   yield {
     mount: inner,
     ...(!inner && { container: container.name, path, field: mountField(outer) }),
-    severity: confirmed || !dependsOnImage ? 'error' : 'warning',
-    message: `${path} cannot be mounted inside ${outer.spec.mountPath}${dependsOnImage && !confirmed ? ', depending on the image' : ''}`,
+    severity: doubt ? 'warning' : 'error',
+    message: `${path} cannot be mounted inside ${outer.spec.mountPath}${doubt ? `, depending on ${doubt}` : ''}`,
     actual: `blocked by ${outer.spec.mountPath}`,
     notes: [
       obstacle.note,
+      mayBeCrun && !confirmed && "that holds for runc; crun, CRI-O's default from 1.31, creates it first",
       throughLink && 'they meet where the image links /var/run to /run, as most do',
       confirmed && `the runtime stops at this mount, with "${confirmed}"`,
     ],
@@ -69,12 +72,15 @@ function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
 interface Obstacle {
   readonly note: string;
   readonly help: string;
+  /** crun makes a mount read-only only after it has created the mount points inside. */
+  readonly onlyRunc?: boolean;
 }
 
 function readOnly({ outer, below }: Nesting): Obstacle {
   return {
     note: `${outer.spec.mountPath} is read-only, so the runtime cannot create ${below} in it`,
     help: `mount them side by side, or create ${below} in volume ${outer.volume.name} beforehand`,
+    onlyRunc: true,
   };
 }
 

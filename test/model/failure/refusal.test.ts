@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { findingsOf } from '../../rules/support/findings.ts';
-import { hostPath, pod, refused } from '../../rules/support/objects.ts';
+import { hostPath, node, pod, refused } from '../../rules/support/objects.ts';
 import { explainManifests } from '../../support/cli.ts';
 
 const NESTED = pod(hostPath(), { mount: { readOnly: true }, also: [[{ emptyDir: {} }, { mountPath: '/data/a/b' }]] });
@@ -15,6 +15,17 @@ it.each([
 ])('finds the blocked mount in: %s', async (message) => {
   expect(findingsOf(await explainManifests([refused(NESTED, message)]))).toEqual([
     'nested-mount-blocked error /data/a/b',
+  ]);
+});
+
+it.each([
+  ['containerd://2.1.4', 'error'],
+  ['cri-o://1.32.0', 'warning'],
+])('is sure of a blocked mount point beforehand only where the runtime is runc: %s', async (runtime, severity) => {
+  const also: any = [[{ emptyDir: {} }, { mountPath: '/data/a' }]];
+  const planned = pod({ emptyDir: {} }, { mount: { readOnly: true }, also, spec: { nodeName: 'node-1' } });
+  expect(findingsOf(await explainManifests([planned, node({ runtime })]))).toEqual([
+    `nested-mount-blocked ${severity} /data/a`,
   ]);
 });
 

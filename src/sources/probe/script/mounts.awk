@@ -41,7 +41,7 @@ function readNodeMounts(   i, m, visible) {
   for (i = 1; i <= mountCount["node"]; i++) {
     m = mountAt["node", i]
     if (!((deviceOf[m], pointOf[m]) in visible)) unseen[pointOf[m]] = 1
-    if (typeOf[m] == "selinuxfs") selinuxAt = pointOf[m]
+    if (typeOf[m] == "selinuxfs" && selinuxAt == "") selinuxAt = pointOf[m]
     findPods(pointOf[m])
   }
 }
