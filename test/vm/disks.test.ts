@@ -26,9 +26,9 @@ test('ext4 and XFS that have stopped are found, though the mount table says rw',
   expect(await here.space.exec('db', 'touch /m/ext4/a; touch /m/xfs/a')).toMatch(/ext4\/a: .*\n.*xfs\/a: /);
   const report = await here.explain('db');
   expect(alarmsIn(report, 'db')).toEqual([
-    'remounted-read-only error /m/ext4: stopped by an error',
     'dead-mount error /m/xfs: dead: io-error',
+    'remounted-read-only error /m/ext4: stopped by an error',
   ]);
   expect(report.mounts[0]).toMatchObject({ effective: 'ro', canWrite: 'no' });
-  expect(report.findings[1].notes[0]).toContain('shut down');
+  expect(report.findings.find(({ rule }) => rule === 'dead-mount').notes[0]).toContain('shut down');
 });

@@ -66,8 +66,8 @@ test("a user's access is never sure and wrong, and a directory that is mapped to
   expect(truth['/m/mapped']).toBe('yes yes');
   expect(contradictions(accessIn(report, 'user'), truth)).toEqual([]);
   expect(alarmsIn(report, 'user')).toEqual([
-    'export-denied warning /m/frozen: export is ro',
     'access-denied warning /m/squashed: not writable by uid 2000',
+    'export-denied warning /m/frozen: export is ro',
   ]);
 });
 

@@ -62,7 +62,8 @@ export function accessIn({ mounts }, name: string) {
 export function alarmsIn({ findings }, name: string) {
   return findings
     .filter(({ pods, severity }) => pods.includes(name) && severity !== 'info')
-    .map(({ rule, severity, path, actual }) => `${rule} ${severity} ${path}: ${actual}`);
+    .map(({ rule, severity, path, actual }) => `${rule} ${severity} ${path}: ${actual}`)
+    .sort();
 }
 
 /** The mount paths at which a verdict is sure and wrong. */
