@@ -144,7 +144,7 @@ export async function workspace(lab: Lab, prefix: string) {
         if ((await items('pvc')).some(({ status }) => status.phase !== 'Bound'))
           throw new Error('a claim is not bound');
       });
-      await lab.apply(namespace, pods);
+      if (pods.length > 0) await lab.apply(namespace, pods);
       return outcomes(pods.length);
     },
     /** What a script prints in a pod, errors included. */

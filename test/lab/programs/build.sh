@@ -13,6 +13,8 @@ chmod 1777 "$root/tmp"
 for merged in bin sbin lib lib64; do ln -s "usr/$merged" "$root/$merged"; done
 ln -s /run "$root/var/run"
 
+# The machine's lists of packages may be missing, or name versions that are gone.
+apt-get -qq update
 # As if nothing were installed. Of what that would bring, only libraries count, less those of optional features.
 mapfile -t libraries < <(
   apt-get --simulate --no-install-recommends -o Dir::State::status=/dev/null install "$@" |

@@ -30,9 +30,8 @@ async function build(name: string, archive: string) {
   const folder = await mkdtemp(join(TOOLS_DIR, 'image-'));
   try {
     const root = join(folder, 'root');
-    // The machine's lists of packages may be missing, or name versions that are gone.
-    await output('apt-get', ['update', '-qq']);
-    await output('bash', [SCRIPT, root, ...packages]);
+    // Test files build side by side, and apt refuses a second user.
+    await output('flock', [join(TOOLS_DIR, 'apt.lock'), 'bash', SCRIPT, root, ...packages]);
     for (const [path, text] of Object.entries(files)) await writeFile(join(root, path), text, { mode: 0o755 });
     await output('sh', ['-ec', `umask 022; ${prepare}`], { cwd: root });
     await archiveImage(folder, [imageOf(name)], { Env: ['PATH=/usr/sbin:/usr/bin'], ...config });
