@@ -14,10 +14,10 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list]
-  # What is behind a claim.
+  # What is behind a claim, and what a Pending one could bind.
   - apiGroups: [""]
     resources: [persistentvolumes]
-    verbs: [get]
+    verbs: [get, list]
   # To name the source of an injected mount.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingadmissionpolicies]
@@ -26,7 +26,19 @@ rules:
   - apiGroups: [node.k8s.io]
     resources: [runtimeclasses]
     verbs: [get]
-  # Whether fsGroup applies.
+  # Whether fsGroup applies, and whether a volume must be attached.
   - apiGroups: [storage.k8s.io]
     resources: [csidrivers]
     verbs: [get]
+  # On which nodes a driver is, and how many volumes it takes there.
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes]
+    verbs: [list]
+  # How a claim is provisioned.
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list]
+  # Which node holds a volume.
+  - apiGroups: [storage.k8s.io]
+    resources: [volumeattachments]
+    verbs: [list]

@@ -6,6 +6,10 @@ kind: ClusterRole
 metadata:
   name: kubectl-mounts-read
 rules:
+  # Their names alone, to find the one that was meant.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list]
   # The ConfigMaps that pods refer to.
   - apiGroups: [""]
     resources: [configmaps]
@@ -34,6 +38,10 @@ rules:
   - apiGroups: [""]
     resources: [replicationcontrollers]
     verbs: [get, list]
+  # Why a claim could not be created.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    verbs: [list]
   # Whether a pod will get a token.
   - apiGroups: [""]
     resources: [serviceaccounts]

@@ -1,7 +1,8 @@
 import type { Options } from 'yargs';
-import { CONNECTION_FLAGS } from '../kube/config/flags.ts';
-import { SEVERITIES } from '../rules/rule.ts';
 import { PROBE_MODES } from '../engine/request.ts';
+import { CONNECTION_FLAGS } from '../kube/config/flags.ts';
+import { SORT_KEYS } from '../report/inventory.ts';
+import { SEVERITIES } from '../rules/rule.ts';
 import { COMMAND } from '../shared/plugin.ts';
 
 export type Flags = Readonly<Record<string, Options & { readonly alias?: string }>>;
@@ -16,6 +17,7 @@ export interface Command {
 
 export const DEFAULTS = { image: 'docker.io/library/busybox:1.37', probeTimeout: '60s', maxNodes: '20' } as const;
 export const REPORT_FORMATS = ['table', 'wide', 'json', 'yaml', 'sarif', 'junit', 'github'] as const;
+export const LIST_FORMATS = ['table', 'wide', 'json', 'yaml'] as const;
 export const RULE_FORMATS = ['table', 'json', 'yaml'] as const;
 export const FAIL_LEVELS = [...SEVERITIES, 'never'] as const;
 
@@ -51,7 +53,7 @@ const SOURCES: Command['flags'] = {
     'feature-gates': { ...LIST, describe: 'Assume these gates: A=true,B=false' },
   },
   'The debug pod, which can read every file on its node:': {
-    probe: { ...TEXT, choices: PROBE_MODES, describe: 'When to look at nodes (default: auto)' },
+    probe: { ...TEXT, choices: PROBE_MODES, describe: 'When to look at nodes (default: auto; for list, never)' },
     'probe-image': { ...TEXT, describe: `Its image (default: ${DEFAULTS.image})` },
     'probe-namespace': { ...TEXT, describe: 'Its namespace (default: the one examined)' },
     'probe-timeout': { ...TEXT, describe: `How long to wait for it (default: ${DEFAULTS.probeTimeout})` },
@@ -69,6 +71,7 @@ const commands = {
       ['explain web-0', 'One pod'],
       ['explain deploy/web -n prod', "A workload's pods"],
       ['explain web-0 --path /data/db', "Why can't it write there?"],
+      ['explain pvc/data', 'A claim, from its pod to its driver; also pv/, configmap/, secret/, node/'],
       ['explain -f app.yaml --kube-version 1.30', 'A manifest, with no cluster'],
     ],
     flags: {
@@ -92,6 +95,29 @@ const commands = {
     flags: {
       'What to audit:': { 'all-namespaces': { ...SWITCH, alias: 'A', describe: 'Every namespace' }, ...SELECTOR },
       'The report:': REPORT,
+      ...SOURCES,
+    },
+  },
+  list: {
+    summary: 'List who mounts what, one row for each mount',
+    usage: 'list [TARGET...] [-n NAMESPACE | -A] [-l SELECTOR]',
+    examples: [
+      ['list -A --type pvc --sort-by used', 'The fullest claims first'],
+      ['list secret/tls', 'Who mounts this Secret?'],
+      ['list -A --host-path /var/run/docker.sock', 'Who can reach this on the nodes?'],
+      ['list --unused', 'The claims that nothing mounts'],
+    ],
+    flags: {
+      'What to list:': {
+        'all-namespaces': { ...SWITCH, alias: 'A', describe: 'Every namespace' },
+        ...SELECTOR,
+        ...CONTAINER,
+        'host-path': { ...TEXT, describe: 'Only mounts of this path, or of one above or below it' },
+        type: { ...LIST, describe: 'Only volumes of this type, such as pvc, hostPath or nfs' },
+        unused: { ...SWITCH, describe: 'List the claims that no pod mounts instead' },
+        'sort-by': { ...TEXT, choices: SORT_KEYS, describe: 'The order; used is the fullest first (default: pod)' },
+        output: { ...TEXT, alias: 'o', choices: LIST_FORMATS, describe: 'The format' },
+      },
       ...SOURCES,
     },
   },

@@ -1,8 +1,14 @@
 import type { KubernetesObject, V1Pod } from '@kubernetes/client-node';
 import { GATE_NAMES } from '../declared/gates.ts';
 import { isDebugPod } from '../declared/intake.ts';
+import { objectKindNamed, type ObjectKindName } from '../declared/object-kinds.ts';
 import { containersOf } from '../declared/spec.ts';
+import { VOLUME_TYPES } from '../declared/validation/volumes.ts';
 import { WORKLOAD_KIND_NAMES } from '../declared/workload-kinds.ts';
+import { claims } from '../facts/api/claim.ts';
+import { configMaps, secretNames } from '../facts/api/keyed-sources.ts';
+import { nodes } from '../facts/api/node.ts';
+import { persistentVolumes } from '../facts/api/persistent-volume.ts';
 import { workloads } from '../facts/api/workloads.ts';
 import { readResource } from '../facts/resource.ts';
 import { Facts } from '../facts/store.ts';
@@ -10,6 +16,7 @@ import { apiPath, type ApiClient } from '../kube/client.ts';
 import { RULES } from '../rules/all.ts';
 import type { Cleanup } from '../shared/cleanup.ts';
 import { unique } from '../shared/collections.ts';
+import { valueOf } from '../shared/fact.ts';
 import { printable } from '../shared/text.ts';
 import { selectTargets } from '../sources/cluster/select-targets.ts';
 import { COMMAND_NAMES, flagsOf, isCommandName } from './commands.ts';
@@ -74,6 +81,7 @@ async function candidatesFor({ words: [first, ...words], flag, prefix, session }
   const ruleIds = RULES.map(({ id }) => id);
   const fromFiles = session.options.readsFiles && !session.options.has('live');
   if (flag === 'rule' || flag === 'ignore') return ruleIds;
+  if (flag === 'type') return ['pvc', ...VOLUME_TYPES];
   if (flag === 'enable') return RULES.filter(({ optIn }) => optIn).map(({ id }) => id);
   if (flag === 'feature-gates') return GATE_NAMES.flatMap((name) => [`${name}=true`, `${name}=false`]);
   if (flag === 'namespace' || flag === 'probe-namespace') return fromFiles ? [] : namespaces(await session.connect());
@@ -100,11 +108,30 @@ function namespaces(client: ApiClient): Promise<string[]> {
 
 async function targets(client: ApiClient, words: readonly string[], prefix: string): Promise<string[]> {
   const [, typedKind] = /^([^/]+)\//.exec(prefix) ?? [];
+  const object = objectKindNamed(typedKind);
+  if (object) return (await objectNames(client, object)).map((name) => `${typedKind}/${name}`);
   const kind = WORKLOAD_KIND_NAMES.find((each) => each === kindNamed(typedKind ?? words[0] ?? ''));
   const names = await (kind
     ? readResource(workloads[kind], client.namespace, undefined, (path) => namesAt(client, path))
     : namesAt(client, apiPath('v1', client.namespace, 'pods')));
   return names.map((name) => (typedKind ? `${typedKind}/${name}` : name));
+}
+
+async function objectNames(client: ApiClient, kind: ObjectKindName): Promise<readonly string[]> {
+  const { namespace } = client;
+  if (kind === 'Secret') {
+    const [names] = await secretNames.fromCluster([{ name: '', namespace }], { client, whole: false, mostNodes: 0 });
+    return valueOf(names) ?? [];
+  }
+  const resource = {
+    PersistentVolumeClaim: claims,
+    PersistentVolume: persistentVolumes,
+    ConfigMap: configMaps,
+    Node: nodes,
+  }[kind];
+  return readResource(resource, resource.namespaced ? namespace : undefined, undefined, (path) =>
+    namesAt(client, path),
+  );
 }
 
 async function containers(client: ApiClient, words: readonly string[]): Promise<string[]> {

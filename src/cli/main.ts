@@ -51,6 +51,7 @@ async function dispatch(args: readonly string[], io: Io, cleanup: Cleanup): Prom
     if (action === 'rules') return await rulesCommand(words, session);
     const request = requestFor(action, words, session.options, session.status);
     if (session.options.has('print-probe')) return await printProbeCommand(request, session);
+    if (action === 'list') return await (await import('./list-command.ts')).listCommand(request, session);
     if (action !== 'fix') return await reportCommand(request, session);
     const { fixCommand } = await import('./fix-command.ts');
     return await fixCommand(request, session);

@@ -54,7 +54,7 @@ function noticeIdleIgnores(idle: readonly string[], { scope }: Request, { option
   }
 }
 
-function coverageOf({ scope, files }: Request, { cluster }: Session): Coverage {
+export function coverageOf({ scope, files }: Request, { cluster }: Session): Coverage {
   const targets = scope.targets.map(({ kind, name }) => [kind, name].filter(Boolean).join('/'));
   return {
     context: cluster?.context,

@@ -1,17 +1,20 @@
-import { cleanPath } from '../linux/paths.ts';
+import { objectKindNamed, objectTargetsOf } from '../declared/object-kinds.ts';
 import type { Scope } from '../declared/selection.ts';
 import { parseSelector } from '../declared/selector.ts';
+import { VOLUME_TYPES } from '../declared/validation/volumes.ts';
+import { PROBE_MODES, type ProbeOptions, type Request } from '../engine/request.ts';
+import { cleanPath } from '../linux/paths.ts';
 import { globTest, parseIgnores } from '../report/ignore.ts';
+import type { InventoryOptions } from '../report/inventory.ts';
 import { findRule, RULES } from '../rules/all.ts';
 import type { Rule } from '../rules/rule.ts';
-import { PROBE_MODES, type ProbeOptions, type Request } from '../engine/request.ts';
 import { parseDuration } from '../shared/duration.ts';
 import { UserError } from '../shared/errors.ts';
 import { COMMAND } from '../shared/plugin.ts';
 import type { Status } from '../shared/status.ts';
 import { nearMisses, shellQuote } from '../shared/text.ts';
 import { parseAssumptions } from './assumptions.ts';
-import { DEFAULTS, seeHelp } from './commands.ts';
+import { DEFAULTS, seeHelp, type CommandName } from './commands.ts';
 import { fileOptionsOf } from './file-options.ts';
 import type { Options } from './options.ts';
 import { choose } from './parse.ts';
@@ -30,7 +33,7 @@ export function requireRule(id: string): Rule {
 }
 
 export function requestFor(
-  command: 'explain' | 'audit' | 'fix',
+  command: Exclude<CommandName, 'rules'>,
   words: readonly string[],
   options: Options,
   status: Status,
@@ -62,9 +65,10 @@ export function requestFor(
     scope: scopeOf(command, words, options, files !== undefined),
     files,
     assumptions: parseAssumptions(version, options.list('feature-gates'), status),
-    probe: probeOptionsOf(options),
+    probe: { ...probeOptionsOf(options), ...(command === 'list' && !probeFlag && { mode: 'never' }) },
     report: {
-      detailed: command !== 'audit',
+      detailed: command === 'explain' || command === 'fix',
+      inventory: command === 'list' ? inventoryOptionsOf(options, words) : undefined,
       container: options.text('container'),
       tracedPath: typeof path === 'string' ? cleanPath(path) : undefined,
       ignores,
@@ -74,7 +78,7 @@ export function requestFor(
 }
 
 function scopeOf(
-  command: 'explain' | 'audit' | 'fix',
+  command: Exclude<CommandName, 'rules'>,
   words: readonly string[],
   options: Options,
   hasFiles: boolean,
@@ -92,7 +96,7 @@ function scopeOf(
           allNamespaces,
           audit: true,
         };
-      const isWorkload = parseTargets(words).every(({ kind }) => kindNamed(kind ?? ''));
+      const isWorkload = parseTargets(words).every(({ kind }) => kindNamed(kind ?? '') ?? objectKindNamed(kind));
       const hint = isWorkload
         ? `for one workload, run ${COMMAND} explain ${words.map(shellQuote).join(' ')}`
         : seeHelp('audit');
@@ -111,12 +115,42 @@ function scopeOf(
     };
   }
   const targets = parseTargets(words);
+  if (command === 'list') {
+    const isBroad = targets.length === 0 || objectTargetsOf(targets).length > 0;
+    if (allNamespaces && !isBroad && !hasFiles)
+      throw new UserError('a pod or a workload is in one namespace; give it with -n, not -A');
+    const namespace = allNamespaces ? undefined : options.text('namespace');
+    return { targets, selector, namespace, allNamespaces, audit: targets.length === 0 };
+  }
   if (!hasFiles && !selector && targets.every(({ name }) => name === undefined)) {
     throw new UserError(
       `${command} needs a name or -l, as in "${COMMAND} ${command} ${words[0] ?? 'pod'} web-0"; for a whole namespace, run "${COMMAND} audit"`,
     );
   }
   return { targets, selector, namespace: options.text('namespace'), allNamespaces: false, audit: false };
+}
+
+function inventoryOptionsOf(options: Options, words: readonly string[]): InventoryOptions {
+  const hostPath = options.values['host-path'];
+  if (typeof hostPath === 'string' && !hostPath.startsWith('/'))
+    throw new UserError(`--host-path takes an absolute path on the node, not "${hostPath}"`);
+  const types = options
+    .list('type')
+    .flatMap((list) => list.split(','))
+    .map(volumeTypeNamed);
+  const narrowed = words.length > 0 || types.length > 0 || hostPath !== undefined || options.text('selector');
+  if (options.has('unused') && narrowed)
+    throw new UserError('--unused lists the claims of a namespace, and takes no target, -l, --type or --host-path');
+  return { hostPath: typeof hostPath === 'string' ? cleanPath(hostPath) : undefined, types };
+}
+
+function volumeTypeNamed(word: string): string {
+  const name = (objectKindNamed(word) ?? word).toLowerCase();
+  if (VOLUME_TYPES.some((type) => type.toLowerCase() === name)) return name;
+  const [guess] = nearMisses(word, VOLUME_TYPES);
+  throw new UserError(
+    `unknown volume type "${word}"; ${guess ? `did you mean ${guess}?` : 'it is the key in the spec, such as pvc, hostPath or nfs'}`,
+  );
 }
 
 function probeOptionsOf(options: Options): ProbeOptions {

@@ -1,3 +1,4 @@
+import { objectKindNamed } from '../declared/object-kinds.ts';
 import type { Target } from '../declared/selection.ts';
 import { WORKLOAD_KIND_NAMES, WORKLOAD_KINDS } from '../declared/workload-kinds.ts';
 import { unique } from '../shared/collections.ts';
@@ -17,6 +18,7 @@ export function kindNamed(word: string): string | undefined {
 /** Reads `NAME…`, `KIND NAME…` and `KIND/NAME…`. */
 export function parseTargets(words: readonly string[]): Target[] {
   const [first = '', ...names] = words;
+  // Words such as `node` and `secret` can be the names of pods, so those kinds need their slash.
   const kind = kindNamed(first);
   if (kind === undefined) return words.map(parseTarget);
   if (names.some((name) => name.includes('/')))
@@ -29,7 +31,7 @@ function parseTarget(word: string): Target {
   const [kind = '', name] = parts;
   if (parts.length > 2 || parts.includes(''))
     throw new UserError(`"${word}" is no target; write NAME or KIND/NAME, and give the namespace with -n`);
-  return name === undefined ? { name: word } : { kind: kindNamed(kind) ?? kind, name };
+  return name === undefined ? { name: word } : { kind: kindNamed(kind) ?? objectKindNamed(kind) ?? kind, name };
 }
 
 /** Reads `NAME`, `namespace NAME` and `ns/NAME`, which must agree with `-n`. */

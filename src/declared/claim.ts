@@ -1,19 +1,62 @@
-import type { V1PersistentVolumeClaim } from '@kubernetes/client-node';
+import type { V1LabelSelector, V1PersistentVolumeClaim } from '@kubernetes/client-node';
+import { IGNORE_ANNOTATION, secondsOf } from './metadata.ts';
+import type { Subject } from './subject.ts';
 
 export interface ClaimInfo {
   readonly name: string;
+  readonly namespace: string;
+  readonly uid?: string;
+  readonly createdAt?: number;
+  readonly deleting: boolean;
+  readonly ignore?: string;
   readonly accessModes: readonly string[];
   readonly volumeName?: string;
+  /** Undefined for one that is only written down. */
   readonly phase?: string;
+  /** Undefined asks for the default class, and the empty text for none. */
   readonly storageClass?: string;
+  readonly requested?: string;
+  readonly capacity?: string;
+  readonly volumeMode: string;
+  readonly selector?: V1LabelSelector;
+  /** The provisioner that the control plane has handed it to, and the node that the scheduler has chosen for it. */
+  readonly provisioner?: string;
+  readonly selectedNode?: string;
+  /** Only while there are any: its conditions, which tell of a resize. */
+  readonly conditions?: readonly { readonly type: string; readonly message?: string; readonly since?: number }[];
 }
 
-export function claimInfo({ metadata, spec, status }: V1PersistentVolumeClaim): ClaimInfo {
+export function claimInfo({ metadata = {}, spec, status }: V1PersistentVolumeClaim): ClaimInfo {
+  const { annotations = {} } = metadata;
+  const conditions = status?.conditions
+    ?.filter((condition) => condition.status === 'True')
+    .map(({ type, message, lastTransitionTime }) => ({ type, message, since: secondsOf(lastTransitionTime) }));
   return {
-    name: metadata?.name ?? '',
+    name: metadata.name ?? '',
+    namespace: metadata.namespace ?? '',
+    uid: metadata.uid,
+    createdAt: secondsOf(metadata.creationTimestamp),
+    deleting: Boolean(metadata.deletionTimestamp),
+    ignore: annotations[IGNORE_ANNOTATION],
     accessModes: spec?.accessModes ?? [],
     volumeName: spec?.volumeName || undefined,
     phase: status?.phase,
-    storageClass: spec?.storageClassName,
+    storageClass: annotations['volume.beta.kubernetes.io/storage-class'] ?? spec?.storageClassName,
+    requested: spec?.resources?.requests?.storage,
+    capacity: status?.capacity?.storage,
+    volumeMode: spec?.volumeMode ?? 'Filesystem',
+    selector: spec?.selector,
+    provisioner:
+      annotations['volume.kubernetes.io/storage-provisioner'] ??
+      annotations['volume.beta.kubernetes.io/storage-provisioner'],
+    selectedNode: annotations['volume.kubernetes.io/selected-node'],
+    conditions: conditions?.length ? conditions : undefined,
   };
+}
+
+/** Lets a claim that no pod uses go through the rules, as the one volume of a pod with no containers. */
+export function claimAsSubject({ name, namespace, ignore }: ClaimInfo): Subject {
+  const owner = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', name };
+  const spec = { containers: [], volumes: [{ name, persistentVolumeClaim: { claimName: name } }] };
+  return { shape: { namespace, owner, planned: true, claimOnly: true, spec, ignore }, states: [] };
 }

@@ -1,4 +1,4 @@
-import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
+import type { V1ContainerStatus, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { maskCredentials } from '../shared/mask.ts';
 import { secondsOf } from './metadata.ts';
 import type { ContainerType } from './spec.ts';
@@ -32,7 +32,12 @@ export type Trouble =
   | { readonly kind: 'failing'; readonly log: 'current' | 'previous'; readonly exitCode?: number };
 
 /** Why no container of a pod has got as far as being created. */
-export type Hold = { readonly stage: 'scheduling'; readonly message: string } | { readonly stage: 'volumes' };
+export type Hold =
+  | { readonly stage: 'scheduling'; readonly message: string; readonly placement: Placement }
+  | { readonly stage: 'volumes' };
+
+/** What limits the nodes of a pod. It is kept only until the pod has one. */
+export type Placement = Pick<V1PodSpec, 'nodeSelector' | 'affinity' | 'tolerations'>;
 
 export const NOT_STARTED: ContainerState = { phase: 'waiting' };
 
@@ -117,7 +122,11 @@ function outlivedLastRun(status: V1ContainerStatus, now: number | undefined): bo
 export function holdOf(pod: V1Pod): Hold | undefined {
   if (isFinished(pod) || pod.metadata?.deletionTimestamp) return undefined;
   const condition = (type: string) => pod.status?.conditions?.find((candidate) => candidate.type === type);
-  if (!pod.spec?.nodeName) return { stage: 'scheduling', message: condition('PodScheduled')?.message ?? '' };
+  if (!pod.spec?.nodeName) {
+    const { nodeSelector, affinity, tolerations } = pod.spec ?? {};
+    const placement = { nodeSelector, affinity: { nodeAffinity: affinity?.nodeAffinity }, tolerations };
+    return { stage: 'scheduling', message: condition('PodScheduled')?.message ?? '', placement };
+  }
   const statuses = statusesOf(pod);
   // The kubelet sets up every volume before it makes the sandbox.
   if (condition('PodReadyToStartContainers')?.status === 'True') return undefined;

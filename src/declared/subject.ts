@@ -33,6 +33,8 @@ export interface Shape {
   readonly owner: Owner;
   /** Whether it is only written down, and no pod yet. */
   readonly planned: boolean;
+  /** Set where it stands for a claim that no pod uses. */
+  readonly claimOnly?: boolean;
   /** Cut, and with generated names replaced: read it through `specOf`. */
   readonly spec: CutSpec;
   /** By container, for those that have either. */

@@ -8,6 +8,7 @@ import { Facts } from '../facts/store.ts';
 import { Kubelet } from '../model/pod/kubelet.ts';
 import type { Pod, World } from '../model/pod/pod.ts';
 import { ReportBuilder } from '../report/builder.ts';
+import { describeObject } from '../report/objects.ts';
 import type { Result } from '../report/report.ts';
 import type { Diagnosis } from '../rules/rule.ts';
 import { groupBy, unique } from '../shared/collections.ts';
@@ -16,6 +17,7 @@ import { known, valueOf } from '../shared/fact.ts';
 import type { Status } from '../shared/status.ts';
 import { listOf } from '../shared/text.ts';
 import type { Refusal } from '../sources/files/read/manifest.ts';
+import { focusOn } from './objects.ts';
 import { nodeQuestions, observe, planProbes, type Observer } from './observe.ts';
 import { whyProbeIsOff } from './probe-plan.ts';
 import type { Request, Services } from './request.ts';
@@ -56,8 +58,12 @@ export async function run(request: Request, services: Services, open = openSourc
   }
   noticeIdleGates(source.subjects, world, services.status);
   for (const notice of builder.notices) services.status.notice(notice);
+  const { report, ...result } = builder.finish();
+  const described = () => source.objects?.flatMap((object) => describeObject(object, world.facts) ?? []);
+  const objects = await world.facts.settle(source.factSource, described);
   return {
-    ...builder.finish(),
+    ...result,
+    report: { ...report, objects },
     diagnoses,
     refusals: source.refusals,
     settle: (read) => world.facts.settle(source.factSource, read),
@@ -87,8 +93,9 @@ async function prepare(
     facts.set(selectedPods, { name: '', namespace }, known(subjects));
   }
   const watch = new Watch(whyProbeIsOff(request));
-  const thorough = source.subjects.length <= MOST_READ_IN_FULL;
-  if (!thorough && !request.files) {
+  const { inventory } = request.report;
+  const thorough = !inventory && source.subjects.filter(({ shape }) => !shape.claimOnly).length <= MOST_READ_IN_FULL;
+  if (!thorough && !request.files && !inventory) {
     services.status.notice(
       `With more than ${MOST_READ_IN_FULL} pods, only the logs of failing containers are read. Name a pod to read all of its own.`,
     );
@@ -98,9 +105,10 @@ async function prepare(
     assumptions: request.assumptions,
     named: !request.scope.audit,
     thorough,
+    now: request.files && !request.files.live ? undefined : Date.now() / 1000,
     lookout: watch,
   };
-  const builder = new ReportBuilder(request.report, source);
+  const builder = new ReportBuilder({ ...request.report, focus: source.objects && focusOn(source.objects) }, source);
   const look = (pod: Pod): unknown => builder.assess(pod);
   const { factSource } = source;
   return { observer: { request, source, factSource, status: services.status, world, watch, look }, builder };

@@ -1,10 +1,12 @@
 import { NEWEST_KUBELET } from '../declared/gates.ts';
 import { Intake } from '../declared/intake.ts';
+import { objectTargetsOf } from '../declared/object-kinds.ts';
 import { overlayPresets } from '../declared/presets/effect.ts';
-import type { Selection } from '../declared/selection.ts';
+import type { Scope, Selection } from '../declared/selection.ts';
 import { hasTooManyMounts, TOO_MANY_MOUNTS } from '../declared/spec.ts';
 import { namespacePods } from '../facts/api/pods.ts';
 import type { Facts, FactSource } from '../facts/store.ts';
+import type { ApiClient } from '../kube/client.ts';
 import { groupBy, unique } from '../shared/collections.ts';
 import { known, unknown } from '../shared/fact.ts';
 import { UserError } from '../shared/errors.ts';
@@ -16,8 +18,10 @@ import { selectAll } from '../sources/cluster/select-all.ts';
 import { selectTargets } from '../sources/cluster/select-targets.ts';
 import { fileFacts } from '../sources/files/facts.ts';
 import type { Refusal } from '../sources/files/read/manifest.ts';
+import type { Reading } from '../sources/files/read/read.ts';
 import { presetsIn, selectFromFiles } from '../sources/files/select.ts';
 import { chartNotices, countUnexamined, gapsOf } from '../sources/files/unexamined.ts';
+import { idleClaims, selectByObjects, type NamedObject } from './objects.ts';
 import { whyProbeIsOff } from './probe-plan.ts';
 import { proberFor, type Prober } from './prober.ts';
 import type { FileOptions, Request, Services } from './request.ts';
@@ -28,19 +32,50 @@ export interface Source extends Selection {
   /** Undefined where there is no cluster to look at. */
   readonly prober?: Prober;
   readonly refusals: readonly Refusal[];
+  /** The claims, volumes, ConfigMaps, Secrets or nodes that the user has named. */
+  readonly objects?: readonly NamedObject[];
+}
+
+/** Where pods come from. */
+interface Supply extends Pick<Source, 'factSource' | 'prober' | 'refusals'> {
+  /** The one that is meant where none is given. */
+  readonly namespace: string;
+  readonly open: (scope: Scope, node?: string) => Promise<Selection>;
 }
 
 export async function openSource(request: Request, services: Services, facts: Facts): Promise<Source> {
   const { scope, files } = request;
-  if (files) return openFiles(files, request, services, facts);
+  const { open, namespace, ...rest } = await (files
+    ? openFiles(files, request, services, facts)
+    : openCluster(request, services, facts));
+  const { factSource } = rest;
+  if (objectTargetsOf(scope.targets).length > 0)
+    return { ...rest, ...(await selectByObjects(scope, { open, facts, factSource, namespace })) };
+
+  const selection = await open(scope);
+  if (!scope.audit || scope.selector || scope.targets.length > 0 || files?.live) return { ...rest, ...selection };
+  const everywhere = scope.allNamespaces || (files && scope.namespace === undefined);
+  const idle = await idleClaims(selection.subjects, everywhere ? '' : namespace, { facts, factSource });
+  return {
+    ...rest,
+    ...selection,
+    subjects: [...selection.subjects, ...idle.subjects],
+    gaps: [...selection.gaps, ...idle.gaps],
+  };
+}
+
+async function openCluster(request: Request, services: Services, facts: Facts): Promise<Supply> {
   const client = await services.connect();
   const observable = request.probe.mode === 'exec' || !whyProbeIsOff(request);
-  const selection = scope.audit
-    ? await selectAll(client, scope, { facts, status: services.status, observable })
-    : await selectTargets(client, scope, facts);
   return {
-    ...withoutOversized(selection, scope.audit),
-    factSource: clusterFacts({ client, whole: scope.allNamespaces, mostNodes: request.probe.maxNodes }),
+    namespace: request.scope.namespace ?? client.namespace,
+    async open(scope, node) {
+      const selection = scope.audit
+        ? selectAll(client, scope, { facts, status: services.status, observable, node })
+        : selectTargets(client, scope, facts);
+      return withoutOversized(await selection, scope.audit);
+    },
+    factSource: clusterFacts({ client, whole: request.scope.allNamespaces, mostNodes: request.probe.maxNodes }),
     prober: proberFor(client, request, services),
     refusals: [],
   };
@@ -57,19 +92,28 @@ function withoutOversized({ subjects, gaps }: Selection, audit: boolean): Select
   };
 }
 
-async function openFiles(files: FileOptions, request: Request, services: Services, facts: Facts): Promise<Source> {
-  const { scope, assumptions, probe } = request;
+async function openFiles(files: FileOptions, request: Request, services: Services, facts: Facts): Promise<Supply> {
   const { readManifests } = await import('../sources/files/read/read.ts');
   const reading = await readManifests(files.inputs, { ...files, stdin: services.stdin, env: services.env });
-  const { manifests, refusals } = reading;
   for (const notice of chartNotices(reading, `${COMMAND} audit -f -`)) services.status.notice(notice);
   const client = files.live ? await services.connect() : undefined;
-  const namespace = scope.namespace ?? client?.namespace ?? 'default';
-  const factSource = fileFacts(
-    reading,
+  const namespace = request.scope.namespace ?? client?.namespace ?? 'default';
+  const cluster = client && clusterFacts({ client, whole: false, mostNodes: request.probe.maxNodes });
+  return {
     namespace,
-    client && clusterFacts({ client, whole: false, mostNodes: probe.maxNodes }),
-  );
+    open: (scope) => selectAmong(reading, { ...request, scope }, { client, namespace, facts }),
+    factSource: fileFacts(reading, namespace, cluster),
+    prober: client && proberFor(client, request, services),
+    refusals: reading.refusals,
+  };
+}
+
+async function selectAmong(
+  reading: Reading,
+  { scope, assumptions, probe }: Request,
+  { client, namespace, facts }: { client: ApiClient | undefined; namespace: string; facts: Facts },
+): Promise<Selection> {
+  const { manifests, refusals } = reading;
   const { pods, templates } = selectFromFiles(manifests, scope, namespace, refusals.length > 0);
 
   const given = presetsIn(manifests, namespace, assumptions.version ?? NEWEST_KUBELET);
@@ -88,9 +132,8 @@ async function openFiles(files: FileOptions, request: Request, services: Service
   const planned = client
     ? await preflight(client, templates, { facts, presets, everyNode: probe.mode === 'always' })
     : { subjects: templates.map((template) => intake.template(template)), gaps: [] };
-  const prober = client && proberFor(client, request, services);
   const isWhole = scope.targets.length === 0;
   const gaps = [...planned.gaps, ...(isWhole ? gapsOf(reading) : [])];
   const unexamined = (isWhole && countUnexamined(reading)) || undefined;
-  return { subjects: [...saved, ...planned.subjects], gaps, unexamined, factSource, prober, refusals };
+  return { subjects: [...saved, ...planned.subjects], gaps, unexamined };
 }

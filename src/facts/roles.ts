@@ -31,6 +31,11 @@ const roles = {
     bind: 'Like read',
     risk: 'Read the values',
   },
+  'secret-names': {
+    purpose: 'Optional: to name the Secret that a missing one was meant to be',
+    bind: 'Like read',
+    risk: 'Read the values of all',
+  },
   live: { purpose: 'Optional: for the dry run of -f --live', bind: 'Like read', risk: 'Create real pods' },
   'kubelet-gates': {
     purpose: 'Optional: to ask kubelets for their feature gates, and for free space where no debug pod may run',

@@ -27,8 +27,8 @@ export class HttpApiClient implements ApiClient {
     return this.#transport.requestCount;
   }
 
-  async get<T>(path: string, { query, metadataOnly, signal }: RequestOptions = {}): Promise<T> {
-    const accept = acceptJson(metadataOnly && 'PartialObjectMetadata');
+  async get<T>(path: string, { query, metadataOnly, asTable, signal }: RequestOptions = {}): Promise<T> {
+    const accept = asTable ? TABLE_ONLY : acceptJson(metadataOnly && 'PartialObjectMetadata');
     return this.#parse(await this.#fetch({ method: 'GET', path, query, accept }, signal), path) as T;
   }
 
@@ -132,6 +132,8 @@ export class HttpApiClient implements ApiClient {
     return value;
   }
 }
+
+const TABLE_ONLY = 'application/json;as=Table;g=meta.k8s.io;v=v1';
 
 function acceptJson(form?: string | false): string {
   return form ? `application/json;as=${form};g=meta.k8s.io;v=v1,application/json` : 'application/json';

@@ -2,19 +2,24 @@ import { IGNORE_ANNOTATION } from '../declared/metadata.ts';
 import type { Selection } from '../declared/selection.ts';
 import type { Subject } from '../declared/subject.ts';
 import { nodes } from '../facts/api/node.ts';
+import { idOf } from '../facts/resource.ts';
 import { obstacleToFixing } from '../fix/obstacle.ts';
-import type { Container, Pod } from '../model/pod/pod.ts';
+import type { Mount, Pod } from '../model/pod/pod.ts';
+import type { Volume } from '../model/pod/volume.ts';
+import { claimUsesOf, type ClaimUse } from '../model/storage/claim-use.ts';
 import { RULES } from '../rules/all.ts';
 import { checkPod, unsettledGaps } from '../rules/check.ts';
 import type { Diagnosis, Gap, Rule, Severity } from '../rules/rule.ts';
 import { byKeys, getOrAdd } from '../shared/collections.ts';
 import { valueOf, type Unknown } from '../shared/fact.ts';
 import { BINARY_NAME } from '../shared/plugin.ts';
+import { claimReport } from './chain.ts';
 import { doubtsIn, type Doubt } from './doubts.ts';
-import { examine } from './examined.ts';
+import { examine, mountReport } from './examined.ts';
 import { findingKey, Findings, type Assessed } from './findings.ts';
 import { globTest, ignoresOf, ignoreText, silences, type Ignore } from './ignore.ts';
-import type { Examined, NodeReport, Result } from './report.ts';
+import { isStocked, type InventoryOptions, type Stock } from './inventory.ts';
+import type { ClaimReport, Examined, MountReport, NodeReport, Result } from './report.ts';
 import { Omissions } from './unchecked.ts';
 
 export interface ReportOptions {
@@ -25,10 +30,16 @@ export interface ReportOptions {
   readonly ignores: readonly Ignore[];
   /** The opt-in rules to run. */
   readonly enabled?: readonly Rule[];
+  /** Set for `list`. */
+  readonly inventory?: InventoryOptions;
+  /** Set where the user has named objects: the volumes that are theirs. */
+  readonly focus?: (volume: Volume) => boolean;
 }
 
 export interface Assessment {
-  readonly containers: readonly Container[];
+  readonly mounts: readonly Mount[];
+  readonly claims: readonly ClaimReport[];
+  readonly stock?: readonly MountReport[];
   readonly diagnoses: readonly Assessed[];
   readonly gaps: readonly Gap[];
   readonly examined?: Examined;
@@ -44,6 +55,8 @@ export class ReportBuilder {
   readonly #ignored = new Set<string>();
   readonly #nodes = new Map<string, NodeReport>();
   readonly #examined: Examined[] = [];
+  readonly #claims = new Map<string, ClaimReport>();
+  readonly #inventory: Stock[] = [];
   readonly #plannedShapes = new Set<object>();
   readonly #unexamined: number | undefined;
   readonly #usedIgnores = new Set<Ignore>();
@@ -57,26 +70,49 @@ export class ReportBuilder {
 
   /** All that the report takes from one pod. It changes nothing, so it can be repeated until its facts have come. */
   assess(pod: Pod): Assessment | undefined {
-    const { container: only, detailed, tracedPath } = this.#options;
+    const { container: only, detailed, tracedPath, inventory, focus } = this.#options;
     const containers = pod.containers.filter(({ name }) => only === undefined || name === only);
     if (only !== undefined && containers.length === 0) return undefined;
-    const inFocus = ({ container }: { container?: string }): boolean =>
-      only === undefined || container === undefined || container === only;
+    const mounts = containers
+      .flatMap((container) => container.mounts)
+      .filter((mount) => (!focus || focus(mount.volume)) && (!inventory || isStocked(mount, inventory)));
+    const inFocus = ({ container, path }: { container?: string; path?: string }): boolean => {
+      const mount =
+        (focus ?? inventory) &&
+        pod.mounts.find((each) => each.container.name === container && each.spec.mountPath === path);
+      return (
+        (only === undefined || container === undefined || container === only) && (!mount || mounts.includes(mount))
+      );
+    };
     const { diagnoses, gaps } = checkPod(pod, this.#options.enabled);
+    const place = { namespace: pod.shape.namespace, workload: pod.workload.label };
     return {
-      containers,
+      mounts,
+      claims: this.#claimsOf(pod, diagnoses),
+      stock: inventory && mounts.map((mount) => mountReport(mount, place)),
       diagnoses: diagnoses.filter(inFocus).map((each) => ({ ...each, fixable: obstacleToFixing(each) === undefined })),
       gaps: gaps.filter(inFocus),
-      examined: detailed ? examine(pod, containers, tracedPath) : undefined,
+      examined: detailed && !pod.shape.claimOnly ? examine(pod, containers, mounts, tracedPath) : undefined,
       doubts: detailed ? doubtsIn(containers, diagnoses, gaps) : [],
     };
+  }
+
+  /** A chain costs requests, so it is drawn only for a claim that was named, or that is broken. */
+  #claimsOf(pod: Pod, diagnoses: readonly Diagnosis[]): ClaimReport[] {
+    const { detailed, focus, inventory } = this.#options;
+    if (!detailed && !(inventory && pod.shape.claimOnly)) return [];
+    const isBroken = ({ volume }: ClaimUse): boolean =>
+      diagnoses.some((each) => each.link && each.severity === 'error' && each.volume === volume.name);
+    return claimUsesOf(pod)
+      .filter((use) => pod.shape.claimOnly || (focus ? focus(use.volume) : isBroken(use)))
+      .map((use) => claimReport(use, diagnoses, detailed));
   }
 
   /** Adds the assessment of one pod for all the subjects that it stands for. Returns the diagnoses that count. */
   add(
     pod: Pod,
     subjects: readonly Subject[],
-    { containers, diagnoses, gaps, examined, doubts }: Assessment,
+    { mounts, claims, stock, diagnoses, gaps, examined, doubts }: Assessment,
   ): Diagnosis[] {
     const { shape, workload } = pod;
     const ignores = [...this.#options.ignores, ...this.#annotatedIgnores(pod)];
@@ -106,11 +142,16 @@ export class ReportBuilder {
       this.#omissions.add({ ...gap, namespace: shape.namespace, workload: workload.label });
 
     if (examined) this.#examined.push(examined);
+    if (stock?.length) this.#inventory.push({ mounts: stock, subjects });
+    for (const claim of claims) {
+      const isBroken = claim.chain.some(({ state }) => state === 'broken');
+      if (isBroken || !this.#claims.has(idOf(claim))) this.#claims.set(idOf(claim), claim);
+    }
     // A template that is tried on several nodes is still one pod.
-    if (!this.#plannedShapes.has(shape)) {
+    if (!this.#plannedShapes.has(shape) && !shape.claimOnly && stock?.length !== 0) {
       const count = shape.planned ? 1 : subjects.length;
       this.#counts.pods += count;
-      this.#counts.mounts += count * containers.reduce((sum, { mounts }) => sum + mounts.length, 0);
+      this.#counts.mounts += count * mounts.length;
     }
     if (shape.planned) this.#plannedShapes.add(shape);
     this.#addNodes(pod, subjects);
@@ -150,11 +191,13 @@ export class ReportBuilder {
         nodes: [...this.#nodes.values()].sort(byKeys(({ name }) => name)),
         mounts: examined.flatMap(({ mounts }) => mounts),
         sharedMemory: examined.flatMap(({ sharedMemory }) => sharedMemory),
+        claims: [...this.#claims.values()].sort(byKeys(idOf)),
         paths: examined.flatMap(({ paths }) => paths),
         findings,
         unchecked,
       },
       examined,
+      inventory: this.#inventory,
       sourceLines,
       idleIgnores: this.#options.ignores.filter((ignore) => !this.#usedIgnores.has(ignore)).map(ignoreText),
     };

@@ -15,7 +15,12 @@ import { octal } from '../shared/text.ts';
 import { pathReport } from './path.ts';
 import type { Examined, HostPathReport, MountReport, Place, SharedMemoryReport, Usage } from './report.ts';
 
-export function examine(pod: Pod, containers: readonly Container[], tracedPath: string | undefined): Examined {
+export function examine(
+  pod: Pod,
+  containers: readonly Container[],
+  mounts: readonly Mount[],
+  tracedPath: string | undefined,
+): Examined {
   const { shape, subject, kubelet } = pod;
   const place: Place = {
     namespace: shape.namespace,
@@ -30,14 +35,14 @@ export function examine(pod: Pod, containers: readonly Container[], tracedPath: 
     assumed: kubelet.from !== 'node',
     planned: shape.planned,
     location: subject.origin?.locate([]),
-    mounts: containers.flatMap(({ mounts }) => mounts.map((mount) => mountReport(mount, place))),
+    mounts: mounts.map((mount) => mountReport(mount, place)),
     troubles: troublesOf(pod),
     sharedMemory: containers.flatMap((container) => sharedMemoryReport(container, place)),
     paths: tracedPath === undefined ? [] : containers.map((container) => pathReport(container, tracedPath, place)),
   };
 }
 
-function mountReport(mount: Mount, place: Place): MountReport {
+export function mountReport(mount: Mount, place: Place): MountReport {
   const { container, volume, spec } = mount;
   const mode = valueOf(modeOf(mount));
   const room = valueOf(spaceOf(mount));

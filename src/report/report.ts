@@ -5,8 +5,10 @@ import type { FileKind } from '../linux/observation.ts';
 import type { ReadOnlyCause } from '../model/access/mode.ts';
 import type { Verdict } from '../model/access/permission.ts';
 import type { Check } from '../model/access/trace.ts';
-import type { Severity } from '../rules/rule.ts';
+import type { ClaimUsage } from '../model/storage/unused.ts';
+import type { Link, Severity } from '../rules/rule.ts';
 import type { UncheckedReason } from '../shared/fact.ts';
+import type { Stock } from './inventory.ts';
 
 /** What `-o json` prints. Scripts depend on it: fields are added, and never changed or removed. */
 export interface Report {
@@ -17,6 +19,8 @@ export interface Report {
   readonly nodes: readonly NodeReport[];
   readonly mounts: readonly MountReport[];
   readonly sharedMemory: readonly SharedMemoryReport[];
+  readonly claims: readonly ClaimReport[];
+  readonly objects?: readonly ObjectReport[];
   readonly paths: readonly PathReport[];
   readonly findings: readonly Finding[];
   readonly unchecked: readonly Unchecked[];
@@ -85,6 +89,34 @@ export type Usage = Pick<Space, 'capacityBytes' | 'availableBytes' | 'inodes' | 
 export interface SharedMemoryReport extends Place {
   readonly container: string;
   readonly usage: Usage;
+}
+
+/** A claim that was named, that no pod uses, or whose chain is broken. */
+export interface ClaimReport {
+  readonly namespace: string;
+  readonly name: string;
+  readonly phase?: string;
+  readonly size?: string;
+  readonly storageClass?: string;
+  readonly persistentVolume?: string;
+  /** Only for one that no pod uses. */
+  readonly usage?: Exclude<ClaimUsage, 'used'>;
+  readonly chain: readonly ChainLink[];
+}
+
+export interface ChainLink {
+  readonly link: Link;
+  readonly name?: string;
+  readonly state: 'ok' | 'waiting' | 'broken' | 'unknown';
+  readonly detail: string;
+}
+
+/** A volume, a ConfigMap, a Secret or a node that was named. */
+export interface ObjectReport {
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name: string;
+  readonly notes: readonly string[];
 }
 
 export interface HostPathReport {
@@ -169,6 +201,7 @@ export interface Examined extends Place {
 export interface Result {
   readonly report: Report;
   readonly examined: readonly Examined[];
+  readonly inventory: readonly Stock[];
   /** The entries of `--ignore` that silenced nothing. */
   readonly idleIgnores: readonly string[];
   readonly sourceLines: ReadonlyMap<Finding, () => string | undefined>;

@@ -9,6 +9,17 @@ import { admissionConflict } from './admission/admission-conflict.ts';
 import { injectedMount } from './admission/injected-mount.ts';
 import { invalidMount } from './admission/invalid-mount.ts';
 import { misspeltField } from './admission/misspelt-field.ts';
+import { claimContention } from './claims/claim-contention.ts';
+import { claimLost } from './claims/claim-lost.ts';
+import { claimTerminating } from './claims/claim-terminating.ts';
+import { claimUnbound } from './claims/claim-unbound.ts';
+import { driverUnavailable } from './claims/driver-unavailable.ts';
+import { notMounted } from './claims/not-mounted.ts';
+import { resizeStuck } from './claims/resize-stuck.ts';
+import { sharedWriters } from './claims/shared-writers.ts';
+import { unusedClaim } from './claims/unused-claim.ts';
+import { volumeLimit } from './claims/volume-limit.ts';
+import { volumeUnreachable } from './claims/volume-unreachable.ts';
 import { unexplainedFailure } from './failures/unexplained-failure.ts';
 import { hostExposure } from './host-paths/host-exposure.ts';
 import { hostpathAutoCreated } from './host-paths/hostpath-auto-created.ts';
@@ -26,7 +37,6 @@ import { hiddenFiles } from './programs/hidden-files.ts';
 import { keyTooOpen } from './programs/key-too-open.ts';
 import { mountPointBusy } from './programs/mount-point-busy.ts';
 import { wrongKind } from './programs/wrong-kind.ts';
-import { claimContention } from './references/claim-contention.ts';
 import { duplicateClaim } from './references/duplicate-claim.ts';
 import { missingSource } from './references/missing-source.ts';
 import { nestedMountBlocked } from './references/nested-mount-blocked.ts';
@@ -70,7 +80,6 @@ export const RULES: readonly Rule[] = [
   nestedMountBlocked,
   shadowedPath,
   duplicateClaim,
-  claimContention,
   remountedReadOnly,
   deadMount,
   staleBind,
@@ -78,6 +87,17 @@ export const RULES: readonly Rule[] = [
   inheritedNoexec,
   propagationUnavailable,
   symlinkEscape,
+  claimUnbound,
+  volumeUnreachable,
+  volumeLimit,
+  claimContention,
+  sharedWriters,
+  driverUnavailable,
+  notMounted,
+  claimTerminating,
+  claimLost,
+  resizeStuck,
+  unusedClaim,
   volumeFull,
   shmTooSmall,
   memoryVolumeLimit,

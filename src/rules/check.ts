@@ -77,6 +77,8 @@ function absorbs(absorber: Diagnosis, other: Diagnosis): boolean {
     );
   }
   if (other.doubtful) return true;
+  // The scheduler and the kubelet name one volume at a time, or none, whichever is at fault.
+  if (absorber.link !== undefined && other.pod.subject.hold?.stage === 'scheduling') return true;
   if (other.volume === undefined) return other.container === undefined || other.container === absorber.container;
   const claim = other.mount?.volume.claim?.name;
   return absorber.volume === other.volume || (claim !== undefined && absorber.mount?.volume.claim?.name === claim);

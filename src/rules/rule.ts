@@ -2,6 +2,7 @@ import type { FieldPath } from '../declared/field.ts';
 import type { ErrorKind } from '../linux/log/errors.ts';
 import { loggedErrorOfKind } from '../model/failure/logged-error.ts';
 import { mountField, mountHolding, type Container, type Mount, type Pod } from '../model/pod/pod.ts';
+import { claimUsesOf, type ClaimUse } from '../model/storage/claim-use.ts';
 import type { Remedy } from '../remedies/remedy.ts';
 import { valueOf, wish, type Fact, type Known, type Unknown } from '../shared/fact.ts';
 
@@ -45,7 +46,11 @@ export interface Draft {
   readonly supersedes?: boolean;
   /** Set where it is worth saying only if no error explains its container, or its pod. */
   readonly lastResort?: boolean;
+  /** Where the chain from the pod to its storage breaks. */
+  readonly link?: Link;
 }
+
+export type Link = 'pod' | 'claim' | 'class' | 'volume' | 'node' | 'attachment' | 'driver';
 
 export interface Diagnosis extends Draft {
   readonly rule: Rule;
@@ -102,6 +107,8 @@ interface RuleDefinition extends RuleDocs {
   readonly mount?: Check<Mount>;
   readonly container?: Check<Container>;
   readonly pod?: Check<Pod>;
+  /** For each claim of a pod that exists, and for each that no pod uses. */
+  readonly claim?: Check<ClaimUse>;
 }
 
 /** Not an Error: it is thrown often, and needs no stack. */
@@ -128,12 +135,20 @@ export function need<T>(fact: Fact<T>, what: string, worthProbe = true): T | und
 }
 
 export function defineRule(definition: RuleDefinition): Rule {
-  const { mount: checkMount, container: checkContainer, pod: checkPod, windows, explains, ...docs } = definition;
+  const {
+    mount: checkMount,
+    container: checkContainer,
+    pod: checkPod,
+    claim: checkClaim,
+    windows,
+    explains,
+    ...docs
+  } = definition;
   const rule: Rule = {
     ...docs,
     run(pod, { diagnoses, gaps }) {
       if (pod.windows && !windows) return;
-      const attempt = <T>(check: Check<T>, target: T, place: Pick<Draft, 'mount' | 'container'>): void => {
+      const attempt = <T>(check: Check<T>, target: T, place: Pick<Draft, 'mount' | 'container' | 'volume'>): void => {
         try {
           const result = check(target);
           if (!result) return;
@@ -145,6 +160,9 @@ export function defineRule(definition: RuleDefinition): Rule {
           gaps.push({ rule, what: thrown.what, cause: thrown.cause, container, path: mount?.spec.mountPath });
         }
       };
+      if (checkClaim)
+        for (const use of claimUsesOf(pod)) attempt(checkClaim, use, { mount: use.mount, volume: use.volume.name });
+      if (pod.shape.claimOnly) return;
       if (checkMount) for (const mount of pod.mounts) attempt(checkMount, mount, { mount });
       if (checkContainer)
         for (const container of pod.containers) attempt(checkContainer, container, { container: container.name });

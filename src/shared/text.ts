@@ -44,3 +44,11 @@ export function nearMisses(word: string, candidates: Iterable<string>): string[]
 export function octal(mode: number): string {
   return `0${mode.toString(8).padStart(3, '0')}`;
 }
+
+/** Near misses, or else the names that differ by a whole part at either end, as a chart's suffix or a hash makes them. */
+export function lookalikes(name: string, candidates: readonly string[]): string[] {
+  const others = candidates.filter((other) => other !== name);
+  const adds = (long: string, short: string): boolean => long.startsWith(`${short}-`) || long.endsWith(`-${short}`);
+  const near = nearMisses(name, others);
+  return near.length > 0 ? near : others.filter((other) => adds(other, name) || adds(name, other));
+}

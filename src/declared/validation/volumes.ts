@@ -45,3 +45,6 @@ function checkSource<K extends SourceKey>(scope: Scope, key: K, volume: V1Volume
   const source = volume[key];
   if (source) SOURCES[key]?.(scope, source, volume);
 }
+
+/** The keys of a volume's source, in a pod or in a PersistentVolume. */
+export const VOLUME_TYPES: readonly string[] = [...Object.keys(SOURCES), 'local'];

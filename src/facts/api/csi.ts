@@ -1,5 +1,8 @@
-import type { V1CSIDriver } from '@kubernetes/client-node';
+import type { V1CSIDriver, V1CSINode, V1VolumeAttachment } from '@kubernetes/client-node';
+import { secondsOf } from '../../declared/metadata.ts';
+import { maskCredentials } from '../../shared/mask.ts';
 import { apiObject } from '../object.ts';
+import { indexOf } from '../store.ts';
 
 export const csiDrivers = apiObject({
   kind: 'CSIDriver',
@@ -8,6 +11,47 @@ export const csiDrivers = apiObject({
   namespaced: false,
   onceBeta: true,
   read: 'get',
-  why: 'Whether fsGroup applies',
-  keep: ({ spec }: V1CSIDriver) => ({ fsGroupPolicy: spec?.fsGroupPolicy }),
+  why: 'Whether fsGroup applies, and whether a volume must be attached',
+  keep: ({ spec }: V1CSIDriver) => ({ fsGroupPolicy: spec?.fsGroupPolicy, attaches: spec?.attachRequired !== false }),
 });
+
+export const csiNodes = apiObject({
+  kind: 'CSINode',
+  apiVersion: 'storage.k8s.io/v1',
+  resource: 'csinodes',
+  namespaced: false,
+  read: 'list',
+  verbs: ['list'],
+  why: 'On which nodes a driver is, and how many volumes it takes there',
+  keep: ({ metadata, spec }: V1CSINode) => ({
+    name: metadata?.name ?? '',
+    drivers: (spec?.drivers ?? []).map(({ name, allocatable }) => ({ name, limit: allocatable?.count })),
+  }),
+});
+
+export const csiNodesByDriver = indexOf(csiNodes.all, ({ drivers }) => drivers.map(({ name }) => name));
+
+export const attachments = apiObject({
+  kind: 'VolumeAttachment',
+  apiVersion: 'storage.k8s.io/v1',
+  resource: 'volumeattachments',
+  namespaced: false,
+  read: 'list',
+  verbs: ['list'],
+  why: 'Which node holds a volume',
+  keep: ({ metadata, spec, status }: V1VolumeAttachment) => ({
+    name: metadata?.name ?? '',
+    createdAt: secondsOf(metadata?.creationTimestamp),
+    deleting: Boolean(metadata?.deletionTimestamp),
+    driver: spec?.attacher ?? '',
+    node: spec?.nodeName ?? '',
+    volume: spec?.source?.persistentVolumeName ?? '',
+    attached: status?.attached === true,
+    error: maskCredentials((status?.detachError ?? status?.attachError)?.message ?? '') || undefined,
+  }),
+});
+
+export type Attachment = ReturnType<typeof attachments.keep>;
+
+export const attachmentsByVolume = indexOf(attachments.all, ({ volume }) => [volume]);
+export const attachmentsByNode = indexOf(attachments.all, ({ node }) => [node]);

@@ -1,7 +1,10 @@
 import type { V1ConfigMap } from '@kubernetes/client-node';
 import { lastWritten, secondsOf } from '../../declared/metadata.ts';
-import type { Files, Key } from '../kind.ts';
+import { apiPath } from '../../kube/client.ts';
+import { known } from '../../shared/fact.ts';
+import { oneByOne, refusalAsFact, type FactKind, type Files, type Key } from '../kind.ts';
 import { apiObject } from '../object.ts';
+import { coreGrant } from '../roles.ts';
 
 /** A ConfigMap or a Secret, without its values. */
 export interface KeyedSource {
@@ -43,7 +46,7 @@ export const configMaps = apiObject({ ...CONFIG_MAP, read: 'sparing', keep: keye
 export const configMapNames = apiObject({
   ...CONFIG_MAP,
   read: 'list',
-  verbs: ['get'],
+  why: 'Their names alone, to find the one that was meant',
   metadataOnly: true,
   keep: ({ metadata }: V1ConfigMap) => metadata?.name ?? '',
 });
@@ -60,3 +63,16 @@ export const secrets = apiObject({
   why: 'The Secrets whose keys matter, or that may be missing',
   keep: keyedSource,
 });
+
+/** The names of a namespace's Secrets, from a table without the objects, so that no value is ever sent. */
+export const secretNames: FactKind<readonly string[]> = {
+  grants: [coreGrant('secret-names', 'secrets', ['list'], 'The names alone, when one is missing')],
+  guarded: true,
+  fromCluster: oneByOne(({ namespace }, { client }) => {
+    const options = { asTable: true, query: { includeObject: 'None', limit: '5000' } };
+    return client.get<{ rows?: { cells: unknown[] }[] }>(apiPath('v1', namespace, 'secrets'), options).then(
+      ({ rows }) => known((rows ?? []).map(({ cells }) => String(cells[0]))),
+      (error: unknown) => refusalAsFact(error, 'list secrets'),
+    );
+  }),
+};

@@ -8,7 +8,7 @@ export const nodes = apiObject({
   namespaced: false,
   read: 'list',
   why: "Each kubelet's version, and the nodes that a pod could run on",
-  keep: ({ metadata, status }: V1Node) => ({
+  keep: ({ metadata, spec, status }: V1Node) => ({
     name: metadata?.name ?? '',
     labels: metadata?.labels ?? {},
     kubeletVersion: status?.nodeInfo?.kubeletVersion ?? '',
@@ -16,6 +16,8 @@ export const nodes = apiObject({
     runtime: status?.nodeInfo?.containerRuntimeVersion ?? '',
     windows: (status?.nodeInfo?.operatingSystem || metadata?.labels?.['kubernetes.io/os']) === 'windows',
     ready: status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True') ?? false,
+    cordoned: spec?.unschedulable === true,
+    taints: (spec?.taints ?? []).filter(({ effect }) => effect !== 'PreferNoSchedule'),
     /** The runtime handlers that can mount recursively read-only. The default one has the empty name. */
     recursiveHandlers: (status?.runtimeHandlers ?? [])
       .filter((handler) => handler.features?.recursiveReadOnlyMounts)

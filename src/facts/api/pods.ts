@@ -1,5 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { Intake, isDebugPod } from '../../declared/intake.ts';
+import { isFinished } from '../../declared/status.ts';
 import { claimNamesOf, type Subject } from '../../declared/subject.ts';
 import { apiPath, type ApiClient } from '../../kube/client.ts';
 import { ABSENT, known } from '../../shared/fact.ts';
@@ -11,16 +12,18 @@ export interface PodQuery {
   /** Undefined for all. */
   readonly namespace: string | undefined;
   readonly labelSelector?: string;
+  readonly node?: string;
   readonly finishedToo?: boolean;
 }
 
 /** Our own debug pods are passed over. */
 export async function listPods(
   client: ApiClient,
-  { namespace, labelSelector, finishedToo }: PodQuery,
+  { namespace, labelSelector, node, finishedToo }: PodQuery,
   onPod: (pod: V1Pod) => void,
 ): Promise<void> {
-  const fieldSelector = finishedToo ? undefined : 'status.phase!=Succeeded,status.phase!=Failed';
+  const terms = [!finishedToo && 'status.phase!=Succeeded,status.phase!=Failed', node && `spec.nodeName=${node}`];
+  const fieldSelector = terms.filter(Boolean).join(',') || undefined;
   const onPage = (pods: V1Pod[]): void => {
     for (const pod of pods) if (!isDebugPod(pod)) onPod(pod);
   };
@@ -51,3 +54,19 @@ export const selectedPods: FactKind<readonly Subject[]> = {
 
 export const podsByClaim = indexOf(namespacePods, claimNamesOf);
 export const selectedByClaim = indexOf(selectedPods, claimNamesOf);
+
+/** The pods of a namespace that have ended. They still hold on to their claims. */
+const finishedPods: FactKind<readonly Subject[]> = {
+  grants: [],
+  fromCluster: oneByOne(async ({ namespace }, { client }) => {
+    const intake = new Intake(ABSENT);
+    const subjects: Subject[] = [];
+    const keep = (pod: V1Pod): unknown => isFinished(pod) && subjects.push(intake.pod(pod, namespace));
+    return listPods(client, { namespace, finishedToo: true }, keep).then(
+      () => known(subjects),
+      (error: unknown) => refusalAsFact(error, 'list pods'),
+    );
+  }),
+};
+
+export const finishedByClaim = indexOf(finishedPods, claimNamesOf);

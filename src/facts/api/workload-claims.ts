@@ -12,7 +12,7 @@ export interface WorkloadClaims {
 }
 
 /** An old ReplicaSet or a finished Job is not coming back for its claim. */
-const LASTING = ['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob'] as const;
+export const LASTING: readonly WorkloadKind[] = ['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob'];
 
 /** The claims that a namespace's workloads would use, whether or not they have pods now. */
 export const claimsOfWorkloads: FactKind<WorkloadClaims> = {
@@ -32,7 +32,7 @@ export const claimsOfWorkloads: FactKind<WorkloadClaims> = {
   },
 };
 
-function claimsOf(list: readonly WorkloadInfo[]): WorkloadClaims {
+export function claimsOf(list: readonly WorkloadInfo[]): WorkloadClaims {
   const volumes = list.flatMap(({ template }) => template?.volumes ?? []);
   return {
     names: volumes.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []),

@@ -68,7 +68,7 @@ function volumeNamedIn(message: string, pod: Pod): Volume | undefined {
 }
 
 const SCHEDULER_BLAMES_VOLUME =
-  /unbound immediate PersistentVolumeClaims|persistentvolumeclaim "|volume node affinity conflict|PersistentVolume's node affinity|available persistent volumes|no available volume zone|max volume count|ReadWriteOncePod|bound to non-existent/;
+  /unbound immediate PersistentVolumeClaims|persistentvolumeclaim "|volume node affinity conflict|PersistentVolume's node affinity|available persistent volumes|no available volume zone|max volume count|ReadWriteOncePod|bound to non-existent|enough free storage|no available disk/;
 
 /** The scheduler's message, where a volume is what keeps the pod from every node. */
 export function schedulingFailureOf({ subject: { hold } }: Pod): string | undefined {

@@ -62,3 +62,10 @@ export function sharersOf({ pod, volume }: Mount): Mount[] {
     .flatMap((other) => modelPod(other, world).mounts)
     .filter((other) => other.volume.claim?.name === claim);
 }
+
+/** Whether another pod belongs to the same Deployment, before or after a rolling update. */
+export function isOtherRevision({ shape }: Subject, pod: Pod): boolean {
+  return (
+    pod.workload.kind === 'Deployment' && isSameWorkload(shape, pod.shape) && shape.revision !== pod.shape.revision
+  );
+}

@@ -33,6 +33,8 @@ export interface World {
   readonly named: boolean;
   /** Whether there are few enough of them to spend a request on each healthy one. */
   readonly thorough: boolean;
+  /** In seconds. Undefined for saved objects, whose age says nothing. */
+  readonly now?: number;
   readonly lookout: Lookout;
 }
 
@@ -129,6 +131,7 @@ export function modelPod(own: Subject, world: World): Pod {
     containers.push(container);
     mounts.push(...its);
   }
+  if (shape.claimOnly) use(shape.owner.name);
   usedVolumes.push(...(spec.volumes ?? []).flatMap(({ name }) => volumes.get(name) ?? []));
   return pod;
 }

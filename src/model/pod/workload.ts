@@ -28,7 +28,7 @@ export function workloadOf(shape: Shape, facts: Facts): Workload {
   const above = direct?.state === 'known' ? direct.value.owner : deploymentByName(shape);
   const top = above && isPartOf(shape.owner.kind, above) ? above : shape.owner;
   const info = infoOf(top, shape.namespace, facts);
-  const isCustom = !info && top.kind !== 'Pod' && top.kind !== 'StaticPod';
+  const isCustom = !info && top.kind !== 'Pod' && top.kind !== 'StaticPod' && !shape.claimOnly;
   return { ...top, label: `${top.kind}/${top.name}`, info, operator: isCustom ? top : valueOf(info)?.owner };
 }
 

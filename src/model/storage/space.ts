@@ -2,8 +2,9 @@ import { formatBytes } from '../../declared/quantity.ts';
 import { uidOnNode } from '../../declared/subject.ts';
 import { volumeStats, type VolumeStats } from '../../facts/api/volume-stats.ts';
 import { space, type Space } from '../../facts/node/space.ts';
-import { known, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
+import { known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
 import { identitiesOf } from '../access/identity.ts';
+import { lookInside } from '../node/observed.ts';
 import { see, seeInContainer } from '../node/see.ts';
 import type { Container, Mount } from '../pod/pod.ts';
 
@@ -14,6 +15,9 @@ const NEXT_TO_NOTHING = 64 * 1024;
 /** The room in a mount: as a probe sees it, or else as its kubelet last measured it. */
 export function spaceOf(mount: Mount): Known<VolumeStats> | Unknown {
   const seen = see(space, mount);
+  // The probe measures the nearest directory that exists, which a missing local volume does not lie on.
+  if (mount.volume.sourceType === 'local' && seen.state === 'known' && valueOf(lookInside(mount))?.end === 'missing')
+    return unknown('unsupported', 'its directory does not exist');
   if (seen.state === 'known' || seen.insist || mount.pod.questions?.isOpen) return seen;
   const measured = measuredSpaceOf(mount);
   return measured ? known(measured) : seen;

@@ -1,9 +1,11 @@
+import { idOf } from '../../facts/resource.ts';
 import { groupBy, unique } from '../../shared/collections.ts';
 import { listOf, plural } from '../../shared/text.ts';
 import type { Examined, Finding, Result } from '../report.ts';
 import { renderFinding } from './finding.ts';
 import { joinBlocks, renderCounts, renderUnchecked } from './footer.ts';
 import { mountColumns, renderMounts } from './mounts.ts';
+import { renderChain, renderObject } from './objects.ts';
 import { paragraph } from './text.ts';
 import { renderTrace } from './trace.ts';
 import { paint, type View } from './view.ts';
@@ -13,6 +15,15 @@ export function renderExplanation({ report, examined, sourceLines }: Result, vie
   const keyOf = ({ namespace, workload }: Examined | Finding): string => `${namespace}/${workload}`;
   const findings = groupBy(report.findings, keyOf);
   const workloads = groupBy(examined, keyOf);
+  const chains = new Map(report.claims.map((claim) => [idOf(claim), claim]));
+  /** Each is drawn once, above the first findings that it bears on. */
+  const chainsOf = (pods: readonly Examined[]): string[] =>
+    pods.flatMap(({ namespace, mounts }) =>
+      mounts.flatMap(({ claim: name = '' }) => {
+        const claim = chains.get(idOf({ namespace, name }));
+        return claim && chains.delete(idOf(claim)) ? renderChain(claim, view) : [];
+      }),
+    );
   const blocks = [...workloads].flatMap(([key, pods]) => {
     const containers = unique(pods.flatMap(({ mounts }) => mounts.map(({ container }) => container)));
     const explain = ([finding, ...alsoAt]: readonly [Finding, ...Finding[]]): string => {
@@ -26,11 +37,17 @@ export function renderExplanation({ report, examined, sourceLines }: Result, vie
     const alike = groupBy(pods, (pod) => appearanceOf(pod, view));
     return [
       ...[...alike.values()].flatMap((group) => renderPods(group, findings.get(key) ?? [], view)),
+      ...chainsOf(pods),
       ...foldRepeats(findings.get(key) ?? []).map(explain),
     ];
   });
   const footer = [renderCounts(report, view), renderUnchecked(report, view, workloads.size > 1)];
-  return joinBlocks([...blocks, footer.filter(Boolean).join('\n')]);
+  const objects = (report.objects ?? []).map((object) => renderObject(object, view));
+  const alone = report.findings
+    .filter((finding) => !workloads.has(keyOf(finding)))
+    .map((finding) => renderFinding(finding, { alsoAt: [], namesPods: false, namesContainer: false }, view));
+  const unused = [...chains.values()].map((claim) => renderChain(claim, view));
+  return joinBlocks([...objects, ...blocks, ...unused, ...alone, footer.filter(Boolean).join('\n')]);
 }
 
 /** Findings that say the same of different paths are told once. */

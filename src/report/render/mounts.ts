@@ -1,6 +1,6 @@
 import { formatBytes } from '../../declared/quantity.ts';
-import { TOKEN_PATH } from '../../declared/spec.ts';
 import { fullnessOf } from '../../model/storage/space.ts';
+import { isTokenMount } from '../inventory.ts';
 import type { Examined, Finding, MountReport, Usage } from '../report.ts';
 import { renderTable, type Column } from './table.ts';
 import type { View } from './view.ts';
@@ -18,11 +18,7 @@ export function renderMounts({ mounts, sharedMemory }: Examined, findings: reado
 
 export function isShown(mount: MountReport, findings: readonly Finding[], view: View): boolean {
   const isAbout = ({ container, path }: Finding): boolean => container === mount.container && path === mount.mountPath;
-  return view.wide || !isToken(mount) || findings.some(isAbout);
-}
-
-function isToken({ volume, mountPath }: MountReport): boolean {
-  return /^kube-api-access-.{5}$/.test(volume) || (mountPath === TOKEN_PATH && /-token-.{5}$/.test(volume));
+  return view.wide || !isTokenMount(mount) || findings.some(isAbout);
 }
 
 export function containerCell({ container, containerType }: MountReport): string {
@@ -32,7 +28,7 @@ export function containerCell({ container, containerType }: MountReport): string
 /** What people look for: the host path or the claim, and not the volume's name in the pod. */
 export function sourceCell(mount: MountReport): string {
   const { volumeType, volume, claim, source } = mount;
-  if (isToken(mount)) return 'API token';
+  if (isTokenMount(mount)) return 'API token';
   if (claim) return `pvc/${claim}`;
   if (source === undefined) return `${volumeType}/${volume}`;
   return `${volumeType}${source.includes('/') ? ' ' : '/'}${source}`;
@@ -67,21 +63,17 @@ export const EFFECTIVE: Column<MountReport> = {
   style: ({ declared, effective }) => (declared === effective ? undefined : 'warning'),
 };
 
-/** No column where nothing is known. */
-export function usedColumn(rows: readonly MountReport[]): Column<MountReport>[] {
-  const column: Column<MountReport> = {
-    title: 'USED',
-    cell(mount) {
-      const usage = usageShown(mount);
-      return usage ? usageText(usage) : '-';
-    },
-    style: (mount) => ((shareUsed(usageShown(mount)) ?? 0) >= NEARLY_FULL ? 'error' : undefined),
-  };
-  return rows.some(usageShown) ? [column] : [];
-}
+export const USED: Column<MountReport> = {
+  title: 'USED',
+  cell(mount) {
+    const usage = usageShown(mount);
+    return usage ? usageText(usage) : '-';
+  },
+  style: (mount) => ((shareUsed(usageShown(mount)) ?? 0) >= NEARLY_FULL ? 'error' : undefined),
+};
 
 export const WIDE_COLUMNS: readonly Column<MountReport>[] = [
-  { title: 'VOLUME', cell: (mount) => (isToken(mount) ? '-' : mount.volume) },
+  { title: 'VOLUME', cell: (mount) => (isTokenMount(mount) ? '-' : mount.volume) },
   { title: 'SUBPATH', cell: ({ subPath, subPathExpr }) => subPathExpr ?? subPath ?? '-' },
   { title: 'PROPAGATION', cell: ({ propagation }) => propagation },
   { title: 'RECURSIVE-RO', cell: ({ recursiveReadOnly }) => recursiveReadOnly ?? '-' },
@@ -100,7 +92,7 @@ export function mountColumns(rows: readonly MountReport[], { wide }: View): Colu
     { title: 'DECLARED', cell: ({ declared }) => declared },
     EFFECTIVE,
     { title: 'ACCESS', cell: accessCell, style: ({ canRead }) => (canRead === 'no' ? 'error' : undefined) },
-    ...usedColumn(rows),
+    ...(rows.some(usageShown) ? [USED] : []),
     ...(wide ? WIDE_COLUMNS : []),
   ];
 }

@@ -1,8 +1,9 @@
+import { objectKindNamed, shortObjectKind } from '../../declared/object-kinds.ts';
+import { WORKLOAD_KINDS, workloadKindOf } from '../../declared/workload-kinds.ts';
 import type { Severity } from '../../rules/rule.ts';
-import { workloadKindOf, WORKLOAD_KINDS } from '../../declared/workload-kinds.ts';
-import type { Finding } from '../report.ts';
 import { COMMAND } from '../../shared/plugin.ts';
 import { shellQuote } from '../../shared/text.ts';
+import type { Finding } from '../report.ts';
 
 /** How and where a report is shown. */
 export interface View {
@@ -35,7 +36,9 @@ export function paint(view: View, style: keyof typeof STYLES, text: string): str
 export function shortWorkload(workload: string): string {
   const [kind = '', ...name] = workload.split('/');
   const builtIn = workloadKindOf({ apiVersion: 'v1', kind });
-  return [(builtIn && WORKLOAD_KINDS[builtIn].shortName) ?? kind.toLowerCase(), ...name].join('/');
+  const object = objectKindNamed(kind);
+  const short = builtIn ? WORKLOAD_KINDS[builtIn].shortName : object && shortObjectKind(object);
+  return [short ?? kind.toLowerCase(), ...name].join('/');
 }
 
 /** The command that takes a finding further. */

@@ -83,5 +83,5 @@ const HINTS: Partial<Record<ErrorKind, string>> = {
 };
 
 function lastEventOf(pod: Pod): string | undefined {
-  return valueOf(eventsOf(pod))?.at(-1)?.message;
+  return valueOf(eventsOf(pod))?.findLast(({ reason }) => reason !== 'Scheduled')?.message;
 }

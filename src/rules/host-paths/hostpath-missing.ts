@@ -82,12 +82,14 @@ function explainObstacle(
     case 'must-exist': {
       const kind = kindRequiredBy(host) ?? 'directory';
       const note = `${host.local ? 'a local PersistentVolume' : `type ${host.type}`} needs a ${kindName(kind)} that exists`;
-      if (kind === 'directory')
+      if (host.local) {
         return {
           note,
-          onNode: `mkdir -p ${shellQuote(host.path)}`,
-          help: host.local ? undefined : 'or use type DirectoryOrCreate',
+          help: `first look on the node for a disk that is not mounted (lsblk, findmnt, /etc/fstab): a new directory would hide its data and start empty. Only if there is none, run mkdir -p ${shellQuote(host.path)}`,
         };
+      }
+      if (kind === 'directory')
+        return { note, onNode: `mkdir -p ${shellQuote(host.path)}`, help: 'or use type DirectoryOrCreate' };
       return {
         note,
         help: `correct the path, provide the ${kindName(kind)} on the node, or keep the pod off that node`,

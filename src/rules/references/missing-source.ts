@@ -1,10 +1,12 @@
+import { claims } from '../../facts/api/claim.ts';
+import { configMapNames, secretNames } from '../../facts/api/keyed-sources.ts';
 import { nearMissInFiles } from '../../facts/api/near-miss.ts';
-import { volumeField, type Mount } from '../../model/pod/pod.ts';
+import { volumeField, type Mount, type Pod } from '../../model/pod/pod.ts';
 import { presenceOf, referencesOf, type Reference } from '../../model/pod/projection.ts';
 import { ABSENT, valueOf, type Fact } from '../../shared/fact.ts';
-import { listOf, nearMisses } from '../../shared/text.ts';
+import { listOf, lookalikes, nearMisses } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
-import { kubeletSays } from '../support/phrases.ts';
+import { kubeletSays, quotaNote } from '../support/phrases.ts';
 
 export const missingSource = defineRule({
   id: 'missing-source',
@@ -30,7 +32,7 @@ export const missingSource = defineRule({
       yield { ...claimSlip, field: volumeField(volume, 'persistentVolumeClaim', 'claimName') };
     } else if (claim && !claim.generated && !need(claim.info, `claim ${claim.name}`)) {
       yield {
-        ...absent(mount, `claim ${claim.name}`),
+        ...absent(mount, 'claim', claim.name ?? ''),
         field: volumeField(volume, 'persistentVolumeClaim', 'claimName'),
       };
     }
@@ -44,7 +46,7 @@ export const missingSource = defineRule({
       }
       const source = need(content ?? ABSENT, name);
       if (content && source === undefined)
-        yield { ...absent(mount, name), field: volumeField(volume, ...reference.field) };
+        yield { ...absent(mount, reference.kind, reference.name), field: volumeField(volume, ...reference.field) };
       else if (typeof source === 'object') yield* absentKeys(mount, reference, source.keys);
     }
   },
@@ -78,14 +80,30 @@ function consequences(mount: Mount): (string | false | undefined)[] {
   ];
 }
 
-function absent(mount: Mount, name: string): Draft {
+function namesOf(noun: 'claim' | Reference['kind'], { facts, shape }: Pod): readonly string[] {
+  if (noun === 'claim') return (valueOf(facts.get(claims.all, '', shape.namespace)) ?? []).map(({ name }) => name);
+  return valueOf(facts.get(noun === 'Secret' ? secretNames : configMapNames.all, '', shape.namespace)) ?? [];
+}
+
+function absent(mount: Mount, noun: 'claim' | Reference['kind'], wanted: string): Draft {
+  const name = `${noun} ${wanted}`;
+  const meant = lookalikes(wanted, namesOf(noun, mount.pod));
+  const correct = `correct its name in volume ${mount.volume.name}`;
   return {
     severity: 'error',
     variant: mount.volume.type === 'projected' ? name : undefined,
     message: `${name} does not exist in namespace ${mount.pod.shape.namespace}`,
     actual: `no ${name}`,
-    notes: consequences(mount),
-    help: `create it, or correct its name in volume ${mount.volume.name}`,
+    notes: [
+      meant.length > 0 && `the namespace has ${listOf(meant)}`,
+      noun === 'claim' && quotaNote(mount.pod),
+      ...consequences(mount),
+    ],
+    help:
+      meant.length === 1
+        ? `did you mean ${meant[0]}? If so, ${correct}; otherwise create it`
+        : `create it, or ${correct}`,
+    link: noun === 'claim' ? 'claim' : undefined,
   };
 }
 

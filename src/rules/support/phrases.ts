@@ -1,9 +1,11 @@
 import type { FieldPath } from '../../declared/field.ts';
+import { quotas } from '../../facts/api/quota.ts';
 import type { LoggedError } from '../../linux/log/line.ts';
 import { failureOfVolume } from '../../model/failure/failures.ts';
 import { refusalOf, refusedMountOf } from '../../model/failure/refusal.ts';
-import { volumeField, type Container, type Mount } from '../../model/pod/pod.ts';
+import { volumeField, type Container, type Mount, type Pod } from '../../model/pod/pod.ts';
 import { programOf } from '../../model/pod/program.ts';
+import { valueOf } from '../../shared/fact.ts';
 
 /** Phrases that several rules share. */
 
@@ -48,3 +50,12 @@ export function logSays(logged: LoggedError | undefined): string | undefined {
 export function whoRuns(container: Container): string {
   return programOf(container)?.name ?? `container "${container.name}"`;
 }
+
+export function quotaNote({ facts, shape }: Pod): string | undefined {
+  const full = valueOf(facts.get(quotas.all, '', shape.namespace))?.find(({ usedUp }) => usedUp.length > 0);
+  return (
+    full && `ResourceQuota ${full.name} is used up (${full.usedUp.join(', ')}), so a further claim would be refused`
+  );
+}
+
+export const OWN_CLAIMS_HELP = 'run one replica, or use a StatefulSet, which gives each its own claim';

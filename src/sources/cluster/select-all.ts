@@ -3,15 +3,16 @@ import { controllerOf } from '../../declared/metadata.ts';
 import type { Scope, Selection } from '../../declared/selection.ts';
 import { matchesSelector, selectorToString } from '../../declared/selector.ts';
 import type { Subject } from '../../declared/subject.ts';
-import { podTemplateOf, type WorkloadObject } from '../../declared/workload-info.ts';
+import { podTemplateOf, type WorkloadInfo, type WorkloadObject } from '../../declared/workload-info.ts';
 import { deploymentByName, isPartOf, WORKLOAD_KIND_NAMES, type WorkloadKind } from '../../declared/workload-kinds.ts';
 import { listPods, namespacePods } from '../../facts/api/pods.ts';
+import { claimsOf, claimsOfWorkloads, LASTING } from '../../facts/api/workload-claims.ts';
 import { workloads } from '../../facts/api/workloads.ts';
 import { refusalAsFact } from '../../facts/kind.ts';
 import { readResource } from '../../facts/resource.ts';
 import type { Facts } from '../../facts/store.ts';
 import type { ApiClient } from '../../kube/client.ts';
-import { groupBy } from '../../shared/collections.ts';
+import { getOrAdd, groupBy } from '../../shared/collections.ts';
 import { known } from '../../shared/fact.ts';
 import type { Status } from '../../shared/status.ts';
 import { plural } from '../../shared/text.ts';
@@ -22,15 +23,20 @@ import { remember, requireNamespace, templateOf } from './workloads.ts';
 export async function selectAll(
   client: ApiClient,
   scope: Scope,
-  { facts, status, observable }: { facts: Facts; status: Status; observable: boolean },
+  { facts, status, observable, node }: { facts: Facts; status: Status; observable: boolean; node?: string },
 ): Promise<Selection> {
   const namespace = scope.allNamespaces ? undefined : (scope.namespace ?? client.namespace);
   const intake = new Intake(await fetchPresets(client, namespace), Date.now() / 1000, observable);
   const subjects: Subject[] = [];
-  await listPods(client, { namespace, labelSelector: scope.selector && selectorToString(scope.selector) }, (pod) => {
-    subjects.push(intake.pod(pod, pod.metadata?.namespace ?? ''));
-    if (subjects.length % 100 === 0) status.progress(`Read ${plural(subjects.length, 'pod')}`);
-  });
+  await listPods(
+    client,
+    { namespace, node, labelSelector: scope.selector && selectorToString(scope.selector) },
+    (pod) => {
+      subjects.push(intake.pod(pod, pod.metadata?.namespace ?? ''));
+      if (subjects.length % 100 === 0) status.progress(`Read ${plural(subjects.length, 'pod')}`);
+    },
+  );
+  if (node !== undefined) return { subjects, gaps: [] };
   if (!scope.selector) {
     for (const [name, pods] of groupBy(subjects, ({ shape }) => shape.namespace)) {
       facts.set(namespacePods, { name: '', namespace: name }, known(pods));
@@ -62,6 +68,7 @@ async function readWorkloads(client: ApiClient, { namespace, scope, subjects, fa
       .add(keyOf(shape.namespace, deploymentByName(shape) ?? shape.owner));
   }
   const templates: Subject[] = [];
+  const lasting = new Map<string, WorkloadInfo[]>();
   const gaps: Selection['gaps'][number][] = [];
 
   const keep = (kind: WorkloadKind, workload: WorkloadObject): void => {
@@ -72,7 +79,9 @@ async function readWorkloads(client: ApiClient, { namespace, scope, subjects, fa
       if (!hasPods) return;
       withPods.add(keyOf(metadata.namespace, owner));
     }
-    const { active } = remember(facts, kind, workload, intake.pool);
+    const info = remember(facts, kind, workload, intake.pool);
+    const { active } = info;
+    if (LASTING.includes(kind)) getOrAdd(lasting, metadata.namespace ?? '', () => []).push(info);
     const selected = !scope.selector || matchesSelector(scope.selector, podTemplateOf(workload)?.metadata?.labels);
     if (active && selected && !hasPods) templates.push(intake.template(templateOf(kind, workload)));
   };
@@ -86,5 +95,7 @@ async function readWorkloads(client: ApiClient, { namespace, scope, subjects, fa
     );
   };
   await Promise.all(WORKLOAD_KIND_NAMES.map(listKind));
+  for (const [name, infos] of gaps.length === 0 ? lasting : [])
+    facts.set(claimsOfWorkloads, { name: '', namespace: name }, known(claimsOf(infos)));
   return { templates: templates.filter(({ shape }) => !withPods.has(keyOf(shape.namespace, shape.owner))), gaps };
 }

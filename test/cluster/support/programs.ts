@@ -14,6 +14,7 @@ interface Setting {
   /** The disk's mount options, and a script that runs in it first. */
   disk?: string;
   prepare?: string;
+  accessModes?: string[];
   /** Further volumes, each with its mount. */
   also?: [volume: object, mount: object][];
   objects?: object[];
@@ -21,7 +22,7 @@ interface Setting {
 
 /** Runs a real program as the Deployment "it". */
 export async function deploy(lab: Lab, context: TestContext, image: string, setting: Setting) {
-  const { container, spec, claimAt, disk = 'size=200m', prepare = '', also = [], objects = [] } = setting;
+  const { container, spec, claimAt, accessModes, disk = 'size=200m', prepare = '', also = [], objects = [] } = setting;
   const space = await testSpace(lab, context);
   const { namespace, directory } = space;
   const mounted = [
@@ -36,7 +37,7 @@ export async function deploy(lab: Lab, context: TestContext, image: string, sett
     );
   await space.start(
     ...(objects as any),
-    ...(claimAt ? boundClaim(namespace, 'data', { local: { path: directory } }) : []),
+    ...(claimAt ? boundClaim(namespace, 'data', { local: { path: directory } }, { accessModes }) : []),
   );
   const name = image.startsWith('busybox') ? image : imageOf(image);
   const template = pod(
@@ -88,7 +89,7 @@ export async function deploy(lab: Lab, context: TestContext, image: string, sett
       const { stdout, stderr } = await this.fix();
       context.expect(stdout, stderr).not.toBe('');
       await restart(async () => {
-        await lab.kubectl(['patch', 'deploy/it', '-n', namespace, '--patch-file=/dev/stdin'], { input: stdout });
+        await space.kubectl('patch', 'deploy/it', '--patch', stdout);
       });
       await works(check);
       await restart();

@@ -1,9 +1,10 @@
 import { expect, it } from 'vitest';
+import { apiServer } from '../../support/api-server.ts';
 import { explainManifests } from '../../support/cli.ts';
 import { findingsOf, textOf } from '../support/findings.ts';
 import { bound, CLAIM, event, named, pod, running, stuck, unscheduled } from '../support/objects.ts';
+import { attachment, DELETING, DISK } from '../support/storage.ts';
 
-const DISK = { csi: { driver: 'disk', volumeHandle: 'a' } };
 const HOLDER = running(named('old', pod(CLAIM), 'node-2'));
 const MULTI_ATTACH = event(
   'FailedAttachVolume',
@@ -31,4 +32,13 @@ it('points to the attachment where no pod holds the claim', async () => {
 it('passes once the volume is attached', async () => {
   const attached = event('SuccessfulAttachVolume', 'AttachVolume.Attach succeeded for volume "pv" ', 1);
   expect(findingsOf(await explainManifests([stuck(pod(CLAIM)), MULTI_ATTACH, attached, ...bound(DISK)]))).toEqual([]);
+});
+
+it('names an attachment that was left behind, and warns before it says how to remove it', async () => {
+  const report = await (
+    await apiServer([stuck(pod(CLAIM)), MULTI_ATTACH, ...bound(DISK), attachment('node-2', DELETING)])
+  ).report('explain', 'web');
+  expect(textOf(report, 'claim-contention')).toMatch(
+    /attached to node-2.*corrupted.*kubectl patch volumeattachment csi-1/s,
+  );
 });

@@ -1,0 +1,53 @@
+import { quantityValue } from '../declared/quantity.ts';
+import type { Request } from '../engine/request.ts';
+import { run } from '../engine/run.ts';
+import { withFingerprints } from '../report/identity.ts';
+import { SORT_KEYS, type Stock } from '../report/inventory.ts';
+import { renderList, renderUnused, sortedRows } from '../report/render/list.ts';
+import { streamJson, streamYaml } from '../report/render/stream.ts';
+import type { Report } from '../report/report.ts';
+import { byKeys, uniqueBy } from '../shared/collections.ts';
+import { LIST_FORMATS } from './commands.ts';
+import { EXIT } from './exit-codes.ts';
+import { choose } from './parse.ts';
+import { coverageOf } from './report-command.ts';
+import { Session } from './session.ts';
+
+/** An inventory judges nothing, so findings do not set its exit code. */
+export async function listCommand(request: Request, session: Session): Promise<number> {
+  const { options, view, status } = session;
+  const format = choose('-o', options.text('output') ?? 'table', LIST_FORMATS);
+  const order = choose('--sort-by', options.text('sort-by') ?? 'pod', SORT_KEYS);
+  const unusedOnly = options.has('unused');
+  const { report: bare, inventory, refusals } = await run(request, session);
+  const { apiVersion, kind, ...rest } = bare;
+  const claims = unusedOnly ? bare.claims.filter(({ usage }) => usage) : [];
+  if (order === 'size') claims.sort(byKeys(({ size }) => -quantityValue(size ?? '0')));
+  const findings = withFingerprints(bare.findings);
+  const report = { apiVersion, kind, scope: coverageOf(request, session), ...rest, claims, findings };
+  const rows = sortedRows(unusedOnly ? [] : inventory, order);
+  session.reportRefusals(refusals);
+
+  const table = (): Iterable<string> => (unusedOnly ? [renderUnused(claims, view)] : renderList(rows, report, view));
+  const chunks = format === 'json' ? streamJson(report, rows) : format === 'yaml' ? streamYaml(report, rows) : table();
+  let isEmpty = true;
+  for await (const chunk of chunks) {
+    isEmpty &&= chunk === '';
+    session.print(chunk);
+  }
+  if (format === 'table' || format === 'wide') {
+    if (isEmpty) status.notice(unusedOnly ? 'Every claim is mounted.' : 'No mount matches.');
+    for (const text of gapsIn(report, inventory)) status.notice(`unchecked: ${text}`);
+  }
+  return refusals.length > 0 ? EXIT.couldNotRun : EXIT.ok;
+}
+
+/** What could be missing from the list, or is unknown in it. What the rules could not check is no concern of it. */
+function gapsIn({ unchecked }: Report, inventory: readonly Stock[]): string[] {
+  const hasDoubt = inventory.some(({ mounts }) => mounts.some(({ effective }) => effective === 'unknown'));
+  const relevant = unchecked.filter(
+    ({ rules, workload, reason }) =>
+      workload === undefined || (rules.includes('forced-read-only') && (hasDoubt || reason === 'forbidden')),
+  );
+  return uniqueBy(relevant, ({ why }) => why).map(({ what, why }) => `${what}: ${why}`);
+}

@@ -1,0 +1,141 @@
+import type { V1Volume } from '@kubernetes/client-node';
+import { claimAsSubject } from '../declared/claim.ts';
+import { objectTargetsOf, type ObjectTarget } from '../declared/object-kinds.ts';
+import type { Scope, Selection } from '../declared/selection.ts';
+import { claimNamesOf, type Subject } from '../declared/subject.ts';
+import { claims } from '../facts/api/claim.ts';
+import { configMaps, secrets } from '../facts/api/keyed-sources.ts';
+import { nodes } from '../facts/api/node.ts';
+import { persistentVolumes } from '../facts/api/persistent-volume.ts';
+import type { FactKind } from '../facts/kind.ts';
+import { idOf } from '../facts/resource.ts';
+import { Facts, isPending, type FactSource } from '../facts/store.ts';
+import { referencesOf } from '../model/pod/projection.ts';
+import type { Volume } from '../model/pod/volume.ts';
+import { getOrAdd, unique } from '../shared/collections.ts';
+import { UserError } from '../shared/errors.ts';
+import { valueOf } from '../shared/fact.ts';
+
+/** An object that the user has named, with the namespace in which it and its users are. */
+export interface NamedObject extends ObjectTarget {
+  readonly namespace: string;
+  readonly exists: boolean;
+  /** For a volume, the claim that it is bound to. */
+  readonly claim?: string;
+}
+
+/** Opens the pods of a scope, without regard to what they mount. */
+type Open = (scope: Scope, node?: string) => Promise<Selection>;
+
+/** The pods that mount the objects which the scope names, or that run on them. */
+export async function selectByObjects(
+  scope: Scope,
+  { open, facts, factSource, namespace }: { open: Open; facts: Facts; factSource: FactSource; namespace: string },
+): Promise<Selection & { objects: NamedObject[] }> {
+  const targets = objectTargetsOf(scope.targets);
+  if (targets.length < scope.targets.length)
+    throw new UserError('name either pods and workloads, or claims, volumes, ConfigMaps, Secrets and nodes');
+  const objects = await facts.settle(factSource, () => targets.map((target) => locate(target, namespace, facts)));
+
+  const broad = { ...scope, targets: [], audit: true };
+  const opened = new Map<string, Promise<Selection>>();
+  const selections = await Promise.all(
+    objects.map(async (object) => {
+      const { kind, name } = object;
+      if (kind === 'PersistentVolume' && object.claim === undefined) return { subjects: [], gaps: [] };
+      const everywhere = kind === 'Node' || (scope.allNamespaces && kind !== 'PersistentVolume');
+      const where = everywhere
+        ? { namespace: undefined, allNamespaces: true }
+        : { namespace: object.namespace, allNamespaces: false };
+      const node = kind === 'Node' ? name : undefined;
+      const all = await getOrAdd(opened, `${node}/${where.namespace}`, () => open({ ...broad, ...where }, node));
+      const subjects = all.subjects.filter((subject) => uses(subject, object));
+      if (subjects.length === 0 && !object.exists) {
+        const place = object.namespace ? ` in namespace "${object.namespace}"` : '';
+        throw new UserError(`${kind.toLowerCase()} "${name}" not found${place}, and no pod refers to it`);
+      }
+      return { subjects, gaps: all.gaps };
+    }),
+  );
+  const subjects = unique(selections.flatMap((each) => each.subjects));
+  const idle = objects.filter((object, index) => selections[index]?.subjects.length === 0 && claimNameOf(object));
+  const alone = await facts.settle(factSource, () =>
+    idle.flatMap((object) => valueOf(facts.get(claims, claimNameOf(object), object.namespace)) ?? []),
+  );
+  return {
+    subjects: [...subjects, ...alone.map(claimAsSubject)],
+    gaps: selections.flatMap(({ gaps }) => gaps),
+    objects,
+  };
+}
+
+function locate(target: ObjectTarget, namespace: string, facts: Facts): NamedObject {
+  const { kind, name } = target;
+  if (kind === 'Node') return { ...target, namespace: '', exists: facts.get(nodes, name).state !== 'absent' };
+  if (kind !== 'PersistentVolume') {
+    const kinds: Record<typeof kind, FactKind<unknown>> = {
+      PersistentVolumeClaim: claims,
+      ConfigMap: configMaps,
+      Secret: secrets,
+    };
+    const fact = facts.get(kinds[kind], name, namespace);
+    return {
+      ...target,
+      namespace,
+      exists: fact.state === 'known' || (fact.state === 'unknown' && fact.reason !== 'not-in-files'),
+    };
+  }
+  const volume = facts.get(persistentVolumes, name);
+  if (volume.state === 'absent') throw new UserError(`persistentvolume "${name}" not found`);
+  if (volume.state === 'unknown' && !isPending(volume))
+    throw new UserError(`persistentvolume "${name}" cannot be read: ${volume.why}`);
+  const { phase, spec } = valueOf(volume) ?? {};
+  const isHeld = phase !== 'Released' && phase !== 'Failed';
+  return {
+    ...target,
+    namespace: spec?.claimRef?.namespace ?? namespace,
+    exists: true,
+    claim: isHeld ? spec?.claimRef?.name : undefined,
+  };
+}
+
+function claimNameOf({ kind, name, claim }: NamedObject): string | undefined {
+  return kind === 'PersistentVolumeClaim' ? name : claim;
+}
+
+function uses(subject: Subject, object: NamedObject): boolean {
+  if (object.kind === 'Node') return subject.node === object.name;
+  const claim = claimNameOf(object);
+  if (claim !== undefined) return claimNamesOf(subject).includes(claim);
+  return (subject.shape.spec.volumes ?? []).some((volume) => refersTo(volume, object));
+}
+
+/** Whether a volume is one of the objects. Undefined where one is a node, all of whose mounts count. */
+export function focusOn(objects: readonly NamedObject[]): ((volume: Volume) => boolean) | undefined {
+  if (objects.some(({ kind }) => kind === 'Node')) return undefined;
+  return ({ spec, claim }) =>
+    objects.some((object) => (claim ? claim.name === claimNameOf(object) : refersTo(spec, object)));
+}
+
+function refersTo(volume: V1Volume, { kind, name }: ObjectTarget): boolean {
+  return referencesOf(volume).some((reference) => reference.kind === kind && reference.name === name);
+}
+
+/** The claims in scope that none of the subjects uses, each as a subject of its own. */
+export async function idleClaims(
+  subjects: readonly Subject[],
+  namespace: string,
+  { facts, factSource }: { facts: Facts; factSource: FactSource },
+): Promise<Selection> {
+  const listed = await facts.settle(factSource, () => facts.get(claims.all, '', namespace));
+  if (listed.state === 'unknown')
+    return {
+      subjects: [],
+      gaps: listed.reason === 'not-in-files' ? [] : [{ what: 'claims that no pod uses', cause: listed }],
+    };
+  const used = new Set<string>();
+  for (const subject of subjects)
+    for (const name of claimNamesOf(subject)) used.add(`${subject.shape.namespace}/${name}`);
+  const idle = (valueOf(listed) ?? []).filter((claim) => claim.phase !== undefined && !used.has(idOf(claim)));
+  return { subjects: idle.map(claimAsSubject), gaps: [] };
+}

@@ -1,0 +1,91 @@
+import type { ObjectTarget } from '../declared/object-kinds.ts';
+import { claims } from '../facts/api/claim.ts';
+import { attachmentsByNode, csiNodes } from '../facts/api/csi.ts';
+import { configMaps, secrets, type KeyedSource } from '../facts/api/keyed-sources.ts';
+import { nodes, type NodeInfo } from '../facts/api/node.ts';
+import { persistentVolumes, type PersistentVolumeInfo } from '../facts/api/persistent-volume.ts';
+import { Facts } from '../facts/store.ts';
+import { valueOf, type Fact } from '../shared/fact.ts';
+import { maskCredentials } from '../shared/mask.ts';
+import { listOf, plural } from '../shared/text.ts';
+import { describeVolume } from './chain.ts';
+import type { ObjectReport } from './report.ts';
+
+/** What there is to say of an object by itself. A claim has its chain instead. */
+export function describeObject(target: ObjectTarget & { namespace: string }, facts: Facts): ObjectReport | undefined {
+  const { kind, name, namespace } = target;
+  const notesOf = <T>(fact: Fact<T>, describe: (value: T) => (string | false | undefined)[]): string[] => {
+    if (fact.state === 'known') return describe(fact.value).flatMap((note) => note || []);
+    return [fact.state === 'absent' ? 'it does not exist' : `it was not read: ${fact.why}`];
+  };
+  switch (kind) {
+    case 'PersistentVolumeClaim':
+      return valueOf(facts.get(claims, name, namespace))?.phase
+        ? undefined
+        : {
+            kind,
+            namespace,
+            name,
+            notes: notesOf(facts.get(claims, name, namespace), () => ['it is only written down']),
+          };
+    case 'PersistentVolume':
+      return { kind, name, notes: notesOf(facts.get(persistentVolumes, name), volumeNotes) };
+    case 'Node':
+      return { kind, name, notes: notesOf(facts.get(nodes, name), (node) => nodeNotes(node, facts)) };
+    default:
+      return {
+        kind,
+        namespace,
+        name,
+        notes: notesOf(facts.get(kind === 'Secret' ? secrets : configMaps, name, namespace), sourceNotes),
+      };
+  }
+}
+
+function sourceNotes({ keys, immutable }: KeyedSource): (string | false)[] {
+  return [
+    keys.length > 0 ? `${plural(keys.length, 'key')}: ${listOf(keys, 12)}` : 'it has no keys',
+    immutable && 'it is immutable',
+  ];
+}
+
+function volumeNotes(volume: PersistentVolumeInfo): (string | false | undefined)[] {
+  const { phase, message, deleting, spec } = volume;
+  const owner = spec.claimRef && `${spec.claimRef.namespace}/${spec.claimRef.name}`;
+  const state = [
+    deleting ? 'Terminating' : phase,
+    spec.capacity?.storage,
+    ...(spec.accessModes ?? []),
+    spec.storageClassName && `class ${spec.storageClassName}`,
+  ];
+  const isLeft = phase === 'Released' || phase === 'Failed';
+  return [
+    state.filter(Boolean).join(', '),
+    describeVolume(volume).join('; '),
+    owner && !isLeft && `it is ${phase === 'Bound' ? 'bound to' : 'reserved for'} claim ${owner}`,
+    isLeft &&
+      `its claim ${owner} was deleted. It still holds that data, and binds no other claim until the uid is removed from its claimRef`,
+    message && `the controller says: ${maskCredentials(message)}`,
+  ];
+}
+
+function nodeNotes(
+  { name, ready, cordoned, kubeletVersion, runtime, taints }: NodeInfo,
+  facts: Facts,
+): (string | false)[] {
+  const registered = facts.get(csiNodes.all);
+  const drivers = valueOf(registered)?.find((each) => each.name === name)?.drivers ?? [];
+  const attached = drivers.length > 0 ? valueOf(attachmentsByNode(facts, name)) : undefined;
+  return [
+    [ready ? 'Ready' : 'not Ready', cordoned && 'cordoned', `kubelet ${kubeletVersion}`, runtime.replace('://', ' ')]
+      .filter(Boolean)
+      .join(', '),
+    taints.some(({ key }) => key === 'node.kubernetes.io/disk-pressure') &&
+      'its disk is nearly full, so it evicts pods and takes no new ones',
+    registered.state === 'unknown' && `its CSI drivers were not read: ${registered.why}`,
+    ...drivers.map(({ name: driver, limit }) => {
+      const count = attached && `${attached.filter((each) => each.driver === driver).length} attached`;
+      return [`CSI driver ${driver}`, count, limit !== undefined && `at most ${limit}`].filter(Boolean).join(', ');
+    }),
+  ];
+}

@@ -1,0 +1,52 @@
+import { finishedByClaim, podsByClaim } from '../../facts/api/pods.ts';
+import { valueOf } from '../../shared/fact.ts';
+import { listOf, shellQuote } from '../../shared/text.ts';
+import { defineRule } from '../rule.ts';
+
+export const claimTerminating = defineRule({
+  id: 'claim-terminating',
+  group: 'Claims',
+  summary: 'A claim or its volume is being deleted, and stays only while something holds it.',
+  severity: 'error where a pod uses or wants the claim; otherwise warning',
+  symptoms: ['A claim stays Terminating', '`persistentvolumeclaim "…" is being deleted`'],
+  cause:
+    'A deleted claim is kept until no pod refers to it, not even one that has ended. No new pod can use it, and the deletion cannot be taken back. When it goes, the reclaim policy Delete erases the volume.',
+  fix: "To keep the data, set the volume's reclaim policy to Retain before the last pod goes. To finish the deletion, delete the pods.",
+  windows: true,
+  claim({ pod, claim, persistent }) {
+    if (!claim.deleting && !persistent?.deleting) return undefined;
+    const policy = persistent?.spec.persistentVolumeReclaimPolicy;
+    const retain = `kubectl patch pv ${shellQuote(claim.volumeName ?? '')} -p '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'`;
+    if (!claim.deleting) {
+      return {
+        link: 'volume',
+        severity: 'warning',
+        message: `volume ${claim.volumeName} is being deleted, and stays only while claim ${claim.name} exists`,
+        actual: 'volume Terminating',
+        help: 'the deletion cannot be taken back: copy the data to a new claim before you delete this one',
+      };
+    }
+    const lists = [podsByClaim, finishedByClaim].map(
+      (index) => valueOf(index(pod.facts, claim.name, claim.namespace)) ?? [],
+    );
+    const [running = [], ended = []] = lists.map((users) => users.flatMap(({ name, node }) => (node && name) || []));
+    const mayErase = claim.volumeName !== undefined && policy !== 'Retain';
+    return {
+      link: 'claim',
+      severity: pod.shape.claimOnly ? 'warning' : 'error',
+      message: `claim ${claim.name} is being deleted, so no new pod can use it`,
+      actual: 'Terminating',
+      notes: [
+        running.length > 0 && `it stays only while pod ${listOf(running)} ${running.length > 1 ? 'use' : 'uses'} it`,
+        ended.length > 0 && `pod ${listOf(ended)} has ended, and holds it until it is deleted`,
+        running.length + ended.length === 0 &&
+          'no pod holds it, so a finalizer of another controller does, such as that of a snapshot',
+      ],
+      help: mayErase
+        ? `its data ${policy ? 'will' : 'may'} be erased when the last of those pods goes. To keep it, first run: ${retain}`
+        : `${claim.volumeName ? `volume ${claim.volumeName} keeps the data. ` : ''}Delete the pods that hold the claim, and create it again${claim.volumeName ? ' for that volume' : ''}`,
+      noPatch: 'any patch replaces the pod, and the claim would go with it',
+      forbidsPatches: true,
+    };
+  },
+});

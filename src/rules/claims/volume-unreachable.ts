@@ -1,0 +1,109 @@
+import { nodes, type NodeInfo } from '../../facts/api/node.ts';
+import { persistentVolumes, type PersistentVolumeInfo } from '../../facts/api/persistent-volume.ts';
+import { classesNamed } from '../../facts/api/storage-class.ts';
+import { claimUsesOf, type ClaimUse } from '../../model/storage/claim-use.ts';
+import { mismatchesOf } from '../../model/storage/matching.ts';
+import { describeReach, reaches, whyNotOn } from '../../model/storage/placement.ts';
+import { valueOf } from '../../shared/fact.ts';
+import { listOf } from '../../shared/text.ts';
+import { defineRule, need, type Draft } from '../rule.ts';
+
+export const volumeUnreachable = defineRule({
+  id: 'volume-unreachable',
+  group: 'Claims',
+  summary: 'A volume lies in a zone or on a node where its pod cannot run.',
+  severity: 'error',
+  symptoms: [
+    "`node(s) had volume node affinity conflict`, or `didn't match PersistentVolume's node affinity`",
+    '`node(s) had no available volume zone`',
+    '`MountVolume.NodeAffinity check failed`',
+  ],
+  cause:
+    'A disk belongs to one zone, and a local volume to one node, for good. The pod can run only there: so not once that node is gone, cordoned or full, or if its own selector or another claim leads elsewhere.',
+  fix: 'Bring back a node that reaches the volume, or let the pod use it. A new claim elsewhere starts empty.',
+  absorbs: ['hostpath-missing'],
+  windows: true,
+  claim(use) {
+    const { pod, claim } = use;
+    const { hold } = pod.subject;
+    if (!hold || (claim.phase === 'Pending' && hold.stage !== 'scheduling')) return undefined;
+    const what = `the nodes that reach claim ${claim.name}`;
+    const volume = claim.phase === 'Pending' ? onlyFitFor(use) : use.persistent;
+    const reach = volume && describeReach(volume);
+    if (!volume || !reach) return undefined;
+    const draft = (problem: string, help: string, ...notes: (string | false)[]): Draft => ({
+      link: 'node',
+      severity: 'error',
+      message: `volume ${volume.name} of claim ${claim.name} is tied to ${reach}, ${problem}`,
+      actual: `tied to ${reach}`,
+      notes,
+      help,
+    });
+
+    if (hold.stage === 'volumes') {
+      const node = valueOf(pod.kubelet.node);
+      return node && !reaches(volume, node)
+        ? draft(
+            'and the pod was put elsewhere',
+            'remove nodeName, so that the scheduler places the pod',
+            `the pod is on ${node.name}`,
+          )
+        : undefined;
+    }
+    // A pod that the scheduler has not judged yet may be about to get its node.
+    if (!/nodes are available/.test(hold.message)) return undefined;
+    const all = need(pod.facts.get(nodes.all), what) ?? [];
+    const reached = all.filter((node) => reaches(volume, node));
+    if (reached.length === 0) {
+      const isLocal = reach.startsWith('node ');
+      return draft(
+        isLocal ? 'which is gone' : 'where there is no node',
+        `${isLocal ? 'the data is on that node, and deleting the claim gives it up. Bring the node back under its name' : 'add a node there'}, or restore the data into a new claim`,
+        `the cluster has ${listOf(all.map(({ name }) => name))}`,
+      );
+    }
+
+    const obstacles = reached.map((node) => ({
+      node,
+      why: whyNotOn(node, hold.placement) ?? otherVolumeBars(use, node),
+    }));
+    if (obstacles.every(({ why }) => why)) {
+      return draft(
+        'where the pod may not run',
+        'let the pod use a node there: the volume cannot move, and a new claim would start empty',
+        ...obstacles.slice(0, 3).map(({ node, why }) => `${node.name} ${why}`),
+      );
+    }
+    const lack = /Insufficient [\w./-]*\w|Too many pods|anti-affinity|free ports/.exec(hold.message)?.[0];
+    if (
+      !lack ||
+      reached.length === all.length ||
+      !/volume node affinity|PersistentVolume's node affinity|volume zone/.test(hold.message)
+    )
+      return undefined;
+    return draft(
+      'which has no room for the pod',
+      'make room there, or add a node that reaches the volume',
+      `the scheduler says: ${lack}`,
+    );
+  },
+});
+
+/** The free volume that a claim would bind, once its pod had a node. */
+function onlyFitFor({ pod, claim }: ClaimUse): PersistentVolumeInfo | undefined {
+  const [own] = valueOf(classesNamed(pod.facts, claim.storageClass ?? '')) ?? [];
+  if (!own?.waitsForPod || own.provisioner) return undefined;
+  const fitting = valueOf(pod.facts.get(persistentVolumes.all))?.filter(
+    (volume) => mismatchesOf(volume, claim).length === 0,
+  );
+  return fitting?.length === 1 ? fitting[0] : undefined;
+}
+
+function otherVolumeBars({ pod, volume }: ClaimUse, node: NodeInfo): string | undefined {
+  const other = claimUsesOf(pod).find(
+    (use) => use.volume !== volume && use.persistent && !reaches(use.persistent, node),
+  );
+  return (
+    other?.persistent && `does not reach claim ${other.claim.name}, which is tied to ${describeReach(other.persistent)}`
+  );
+}

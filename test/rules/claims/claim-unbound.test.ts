@@ -1,0 +1,75 @@
+import { expect, it } from 'vitest';
+import { apiServer } from '../../support/api-server.ts';
+import { findingsOf, textOf, uncheckedOf } from '../support/findings.ts';
+import { claim, claimEvent, persistentVolume, storageClass, WAITING } from '../support/storage.ts';
+
+const LOCAL = storageClass('local', { provisioner: 'kubernetes.io/no-provisioner' });
+const OF_LOCAL = claim({ storageClassName: 'local' });
+const local = (spec: object, phase?: string) => persistentVolume({ storageClassName: 'local', ...spec }, phase);
+const oldClaim = (name: string) => ({ claimRef: { namespace: 'default', name, uid: 'old' } });
+const FAST = claim({ storageClassName: 'fast' });
+
+it.each([
+  ['no default class', [claim(), LOCAL], /has no default.*is-default-class/s],
+  [
+    "no default class, beside another claim's released volume",
+    [claim(), persistentVolume(oldClaim('other'), 'Released')],
+    /has no default/,
+  ],
+  ['a misspelt class', [claim({ storageClassName: 'fast-sdd' }), storageClass('fast-ssd')], /did you mean fast-ssd/],
+  ['a silent provisioner', [FAST, storageClass('fast')], /disk.example.com does not answer/],
+  [
+    'two defaults',
+    [FAST, storageClass('fast', {}, true), storageClass('slow', {}, true)],
+    /fast and slow are both marked/,
+  ],
+  [
+    'a failing provisioner',
+    [FAST, storageClass('fast'), claimEvent('ProvisioningFailed', 'rpc error: no such pool')],
+    /last error: rpc error: no such pool/,
+  ],
+  ['no volume', [OF_LOCAL, LOCAL], /no volume of class local/],
+  ['its size', [OF_LOCAL, LOCAL, local({ capacity: { storage: '1G' } })], /1G, which is less than the 1Gi/],
+  ['its access mode', [OF_LOCAL, LOCAL, local({ accessModes: ['ReadOnlyMany'] })], /it is ReadOnlyMany/],
+  ['its volume mode', [OF_LOCAL, LOCAL, local({ volumeMode: 'Block' })], /volumeMode is Block/],
+  [
+    'its selector',
+    [claim({ storageClassName: 'local', selector: { matchLabels: { tier: 'a' } } }), LOCAL, local({})],
+    /selector tier=a/,
+  ],
+  [
+    'an old claimRef',
+    [OF_LOCAL, LOCAL, local(oldClaim('data'), 'Released')],
+    /still holds that claim's data.*kubectl patch pv pv/s,
+  ],
+  [
+    'a volumeName',
+    [claim({ storageClassName: '', volumeName: 'gone' })],
+    /PersistentVolume gone, which does not exist/,
+  ],
+])('names %s', async (_, objects, words) => {
+  const report = await (await apiServer([WAITING, ...objects])).report('explain', 'web');
+  expect(findingsOf(report)).toEqual(['claim-unbound error /data']);
+  expect(textOf(report, 'claim-unbound')).toMatch(words);
+});
+
+it('reports a broken claim that no pod uses, and not one that waits for its first pod', async () => {
+  const patient = storageClass('fast', { volumeBindingMode: 'WaitForFirstConsumer' });
+  const server = await apiServer([
+    FAST,
+    patient,
+    claim({ storageClassName: 'fats' }, undefined, { name: 'other', uid: 'other' }),
+  ]);
+  const { findings } = await server.report('audit');
+  expect(findings.map(({ rule, workload }) => `${rule} ${workload}`)).toEqual([
+    'claim-unbound PersistentVolumeClaim/other',
+  ]);
+});
+
+it('says what the claim itself tells, and which right would tell more', async () => {
+  const said = claimEvent('ProvisioningFailed', 'storageclass.storage.k8s.io "fast" not found');
+  const server = await apiServer([WAITING, FAST, said], { forbidden: ['storageclasses', 'persistentvolumes'] });
+  const report = await server.report('explain', 'web');
+  expect(textOf(report, 'claim-unbound')).toContain('class fast does not exist');
+  expect(uncheckedOf(report, 'claim-unbound')).toEqual(['forbidden']);
+});

@@ -1,0 +1,24 @@
+import { expect, it } from 'vitest';
+import { apiServer } from '../../support/api-server.ts';
+import { findingsOf, textOf } from '../support/findings.ts';
+import { bound, CLAIM, node, pod, unscheduled } from '../support/objects.ts';
+import { csiNode, attachment, DISK } from '../support/storage.ts';
+
+it("names each node's limit", async () => {
+  const waiting = unscheduled(pod(CLAIM), '0/1 nodes are available: 1 node(s) exceed max volume count.');
+  const report = await (
+    await apiServer([waiting, ...bound(DISK), csiNode('node-1', undefined, 1), attachment('node-1')])
+  ).report('explain', 'web');
+  expect(findingsOf(report)).toEqual(['volume-limit error /data']);
+  expect(textOf(report, 'volume-limit')).toContain('node-1 takes 1 and has 1');
+});
+
+it('does not blame a driver that has no limit', async () => {
+  const waiting = unscheduled(pod(CLAIM), '0/1 nodes are available: 1 node(s) exceed max volume count.');
+  expect(
+    findingsOf(
+      await (await apiServer([waiting, ...bound(DISK), csiNode('node-1')])).report('explain', 'web'),
+      'volume-limit',
+    ),
+  ).toEqual([]);
+});

@@ -1,0 +1,41 @@
+import { expect, it } from 'vitest';
+import { apiServer } from '../../support/api-server.ts';
+import { findingsOf, textOf } from '../support/findings.ts';
+import { bound, CLAIM, node, pod, unscheduled } from '../support/objects.ts';
+import { inZone, DISK } from '../support/storage.ts';
+
+const CONFLICT = '0/2 nodes are available: 2 node(s) had volume node affinity conflict.';
+const tiedTo = (key: string, value: string) =>
+  bound({
+    ...DISK,
+    nodeAffinity: {
+      required: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }] },
+    },
+  });
+const IN_A = tiedTo('topology.kubernetes.io/zone', 'a');
+const B = inZone('node-2', 'b');
+
+it.each([
+  ['a node that is gone', {}, [...tiedTo('kubernetes.io/hostname', 'node-9'), B], /node node-9, which is gone/],
+  ['a zone with no node', {}, [...IN_A, B], /zone a, where there is no node/],
+  [
+    'a selector that leads elsewhere',
+    { nodeSelector: { 'topology.kubernetes.io/zone': 'b' } },
+    [...IN_A, inZone('node-1', 'a'), B],
+    /where the pod may not run\nnode-1/,
+  ],
+  ['a cordon', {}, [...IN_A, inZone('node-1', 'a', { unschedulable: true }), B], /node-1 is cordoned/],
+])('names %s', async (_, spec, objects, words) => {
+  const report = await (
+    await apiServer([unscheduled(pod(CLAIM, { spec }), CONFLICT), ...objects])
+  ).report('explain', 'web');
+  expect(findingsOf(report)).toEqual(['volume-unreachable error /data']);
+  expect(textOf(report, 'volume-unreachable')).toMatch(words);
+});
+
+it('does not blame the volume where every node lacks room', async () => {
+  const waiting = unscheduled(pod(CLAIM), '0/2 nodes are available: 2 Insufficient cpu.');
+  expect(
+    findingsOf(await (await apiServer([waiting, ...IN_A, inZone('node-1', 'a'), B])).report('explain', 'web')),
+  ).toEqual([]);
+});
