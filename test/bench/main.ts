@@ -3,18 +3,21 @@ import { runScript } from '../../scripts/tools/script.ts';
 import { openBench } from './bench.ts';
 import { parseBenchOptions } from './options.ts';
 import { resultTable, type Result } from './results.ts';
-import { auditRow, mixedAuditRow } from './rows/audit.ts';
+import { auditRow, heavyAuditRow, mixedAuditRow } from './rows/audit.ts';
 import { explainRow, probeRow } from './rows/explain.ts';
-import { manifestsRow } from './rows/manifests.ts';
-import { scaleRow } from './rows/scale.ts';
+import { manifestsRow, mountsRow } from './rows/manifests.ts';
+import { limitRow, scaleRow } from './rows/scale.ts';
 
 const ROWS = {
   audit: auditRow,
   mixed: mixedAuditRow,
+  heavy: heavyAuditRow,
   scale: scaleRow,
+  limit: limitRow,
   explain: explainRow,
   probe: probeRow,
   manifests: manifestsRow,
+  mounts: mountsRow,
 };
 
 await runScript(async () => {

@@ -14,9 +14,9 @@ export interface Cost {
 export const REPORT_CODES = [0, 1];
 
 /** Runs a program, with its output thrown away. A plugin replaces kubectl's process, so it is measured too. */
-export async function costOf(args: string[], env: Env, codes = [0], program = 'kubectl'): Promise<Cost> {
+export async function costOf(args: string[], env: Env, codes = [0]): Promise<Cost> {
   const start = performance.now();
-  const child = spawn('/usr/bin/time', ['--format=%M', program, ...args], {
+  const child = spawn('/usr/bin/time', ['--format=%M', 'kubectl', ...args], {
     env,
     stdio: ['ignore', 'ignore', 'pipe'],
   });
@@ -24,11 +24,6 @@ export async function costOf(args: string[], env: Env, codes = [0], program = 'k
   const seconds = (performance.now() - start) / 1000;
   if (!codes.includes(code)) throw new Error(`kubectl ${args.join(' ')} exited with ${code}:\n${stderr}`);
   return { seconds, peakBytes: Number(stderr.trimEnd().split('\n').at(-1)) * 1024 };
-}
-
-/** The binary by itself, for `kubectl mounts ARGS`. In a short run kubectl's own start would be much of the time. */
-export function costOfBinary([, ...args]: string[], env: Env, codes = REPORT_CODES) {
-  return costOf(args, env, codes, 'kubectl-mounts');
 }
 
 /** Runs the contenders in turn, so that the machine's moods hit them alike. Each gets its median time and worst peak. */

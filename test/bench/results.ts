@@ -34,6 +34,11 @@ export function resultTable(results: Map<string, Result[]>) {
   return [header, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
 }
 
-export function throughKubectl(plugin: number, baseline: number): Result {
-  return { what: 'the same, started by kubectl', plugin: `${seconds(plugin)} (${(plugin / baseline).toFixed(2)}x)` };
+export function memoryAgainst(what: string, bytes: number, mostMebibytes: number): Result {
+  return {
+    what,
+    plugin: mebibytes(bytes),
+    target: `at most ${mostMebibytes} MiB`,
+    holds: bytes <= mostMebibytes * 2 ** 20,
+  };
 }

@@ -16,17 +16,24 @@ import { claim, configMap, deployment, persistentVolume, podTemplate, secret, wi
 
 export const REPLICAS = 10;
 
+/**
+ * `plain` is healthy Deployments. `mixed` adds old ReplicaSets, subPaths, claims and failing pods.
+ * `heavy` adds SELinux levels, large ConfigMaps that nothing uses, and subPaths in a few workloads.
+ */
+export type Variety = 'plain' | 'mixed' | 'heavy';
+
 export type FleetMoulds = Awaited<ReturnType<typeof fleetMoulds>>;
 
 /** A mould for each kind of object in a fleet. */
-export async function fleetMoulds(lab: Lab, etcd: Etcd, subPath: boolean) {
+export async function fleetMoulds(lab: Lab, etcd: Etcd, variety: Variety) {
   const { namespace, workload } = PLACEHOLDER;
   await lab.kubectl(['create', 'namespace', namespace]);
   await eventually(() => lab.kubectl(['get', '-n', namespace, 'serviceaccount/default']));
   const mould = (object) => makeMould(lab, etcd, namespace, object);
-  const template = podTemplate(workload, { subPath });
+  const level = variety === 'heavy' ? 's0:c26,c5' : undefined;
+  const usual = podTemplate(workload, { subPath: variety === 'mixed', level });
 
-  async function deploymentMoulds() {
+  async function deploymentMoulds(template) {
     const owner = await mould({ ...deployment(workload, template, REPLICAS), status: { replicas: REPLICAS } });
     const current = await mould(replicaSet(owner.reference, template, REPLICAS));
     const old = await mould(replicaSet(owner.reference, podTemplate(workload), 0));
@@ -43,7 +50,7 @@ export async function fleetMoulds(lab: Lab, etcd: Etcd, subPath: boolean) {
     };
   }
 
-  async function statefulSetMoulds() {
+  async function statefulSetMoulds(template) {
     const name = `data-${PLACEHOLDER.statefulPod}`;
     const mount = { name: 'data', mountPath: '/data' };
     const owner = await mould(statefulSet(withMount(template, mount), REPLICAS));
@@ -65,7 +72,12 @@ export async function fleetMoulds(lab: Lab, etcd: Etcd, subPath: boolean) {
   return {
     node: await mould(node()),
     references: [await mould(configMap(workload)), await mould(secret(workload))],
-    deployment: await deploymentMoulds(),
-    statefulSet: await statefulSetMoulds(),
+    deployment: await deploymentMoulds(usual),
+    keyed: variety === 'heavy' ? await deploymentMoulds(podTemplate(workload, { subPath: true, level })) : undefined,
+    large:
+      variety === 'heavy'
+        ? await mould({ ...configMap(workload), data: { dashboard: 'x'.repeat(300_000) } })
+        : undefined,
+    statefulSet: await statefulSetMoulds(usual),
   };
 }

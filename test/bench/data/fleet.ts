@@ -2,16 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { eventually } from '../../lab/eventually.ts';
 import type { ClusterRecipe } from '../bench.ts';
 import { openEtcd } from './etcd.ts';
-import { fleetMoulds, REPLICAS, type FleetMoulds } from './fleet-moulds.ts';
+import { fleetMoulds, REPLICAS, type FleetMoulds, type Variety } from './fleet-moulds.ts';
 import { randomName, type Fillings } from './mould.ts';
 import { PLACEHOLDER, type Health } from './runtime-objects.ts';
-
-/** `plain` is healthy Deployments. `mixed` adds old ReplicaSets, subPaths, claims and failing pods. */
-type Variety = 'plain' | 'mixed';
 
 const NODES = 100;
 const NAMESPACES = 50;
 const OLD_REPLICA_SETS = 3;
+const [LARGE_CONFIG_MAPS, KEYED_WORKLOADS] = [300, 50];
 
 const digits = (value: number, width: number) => String(value).padStart(width, '0');
 const namespaceName = (index: number) => `team-${digits(index % NAMESPACES, 3)}`;
@@ -25,7 +23,7 @@ export function fleet(variety: Variety, pods: number): ClusterRecipe {
     options: { controllers: ['serviceaccount', 'root-ca-cert-publisher'], scheduler: false },
     async fill(lab) {
       const etcd = await openEtcd(lab);
-      const moulds = await fleetMoulds(lab, etcd, variety === 'mixed');
+      const moulds = await fleetMoulds(lab, etcd, variety);
       const names = Array.from({ length: NAMESPACES }, (_, index) => namespaceName(index));
       await lab.apply(
         undefined,
@@ -41,6 +39,14 @@ export function fleet(variety: Variety, pods: number): ClusterRecipe {
 
 function* entries(moulds: FleetMoulds, variety: Variety, workloads: number) {
   for (let index = 0; index < NODES; index++) yield moulds.node.cast(new Map([[PLACEHOLDER.node, nodeName(index)]]));
+  for (let index = 0; moulds.large && index < LARGE_CONFIG_MAPS; index++) {
+    yield moulds.large.cast(
+      new Map([
+        [PLACEHOLDER.namespace, namespaceName(index)],
+        [PLACEHOLDER.workload, `dash-${digits(index, 5)}`],
+      ]),
+    );
+  }
   for (let index = 0; index < workloads; index++) {
     const fillings: Fillings = new Map([
       [PLACEHOLDER.namespace, namespaceName(index)],
@@ -50,7 +56,13 @@ function* entries(moulds: FleetMoulds, variety: Variety, workloads: number) {
     ]);
     for (const reference of moulds.references) yield reference.cast(new Map(fillings));
     if (variety === 'mixed' && index % 10 === 9) yield* statefulSetEntries(moulds.statefulSet, fillings, index);
-    else yield* deploymentEntries(moulds.deployment, fillings, index, variety);
+    else
+      yield* deploymentEntries(
+        (index < KEYED_WORKLOADS && moulds.keyed) || moulds.deployment,
+        fillings,
+        index,
+        variety,
+      );
   }
 }
 

@@ -16,14 +16,22 @@ export const secret = (name: string) => ({
 
 const SETTINGS = ['DATABASE', 'CACHE', 'QUEUE', 'SEARCH', 'BILLING', 'MAIL', 'TRACING', 'METRICS'];
 
-export function podTemplate(name: string, { subPath = false, image = `registry.invalid/${name}:2.4.1` } = {}) {
+export function podTemplate(
+  name: string,
+  { subPath = false, level = undefined as string | undefined, image = `registry.invalid/${name}:2.4.1` } = {},
+) {
   const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
   const resources = { requests: { cpu: '10m', memory: '32Mi' }, limits: { memory: '256Mi' } };
   const logging = { name: 'config', mountPath: '/etc/logging.conf', subPath: 'logging.conf', readOnly: true };
   return {
     metadata: { labels: { app: name }, annotations: { 'prometheus.io/scrape': 'true', 'prometheus.io/port': '9090' } },
     spec: {
-      securityContext: { runAsUser: 1000, runAsGroup: 1000, fsGroup: 1000 },
+      securityContext: {
+        runAsUser: 1000,
+        runAsGroup: 1000,
+        fsGroup: 1000,
+        ...(level && { seLinuxOptions: { level } }),
+      },
       containers: [
         {
           name: 'app',

@@ -2,12 +2,11 @@ import type { Bench } from '../bench.ts';
 import { fleet } from '../data/fleet.ts';
 import { costOf, race, REPORT_CODES, reportOf } from '../measure.ts';
 import { listsRead, recordRequests } from '../proxy.ts';
-import { count, mebibytes, seconds, timeAgainst, type Result } from '../results.ts';
+import { count, mebibytes, memoryAgainst, seconds, timeAgainst, type Result } from '../results.ts';
 
 export const AUDIT = ['mounts', 'audit', '-A', '--probe=never'];
 
 const PLAIN_LISTS = ['/api/v1/pods', '/apis/apps/v1/replicasets', '/apis/apps/v1/deployments', '/api/v1/nodes'];
-const MOST_BYTES = 250 * 2 ** 20;
 
 export function auditRow(bench: Bench): Promise<Result[]> {
   return bench.withCluster(fleet('plain', bench.pods), async (lab) => {
@@ -19,12 +18,7 @@ export function auditRow(bench: Bench): Promise<Result[]> {
     const pods = `${count(bench.pods)} pods of ${(JSON.stringify(items).length / items.length / 1000).toFixed(1)} KB`;
     return [
       timeAgainst(`${pods}, against the bare download`, plugin.seconds, download.seconds, 2),
-      {
-        what: 'peak memory',
-        plugin: mebibytes(plugin.peakBytes),
-        target: `at most ${mebibytes(MOST_BYTES)}`,
-        holds: plugin.peakBytes <= MOST_BYTES,
-      },
+      memoryAgainst('peak memory', plugin.peakBytes, 250),
       { what: 'requests', plugin: requests },
       { what: '`get pods -A -o json`', baseline: `${seconds(json.seconds)}, ${mebibytes(json.peakBytes)}` },
     ];
@@ -40,8 +34,21 @@ export function mixedAuditRow(bench: Bench): Promise<Result[]> {
     const [plugin, download] = await raceDownload(bench.runs, env, lists);
     const what = `${count(bench.pods)} pods, against the bare download of ${lists.length} lists`;
     return [
-      timeAgainst(what, plugin.seconds, download.seconds, 2),
+      timeAgainst(what, plugin.seconds, download.seconds, 1.5),
       { what: 'peak memory', plugin: mebibytes(plugin.peakBytes) },
+      { what: 'requests', plugin: requests },
+    ];
+  });
+}
+
+export function heavyAuditRow(bench: Bench): Promise<Result[]> {
+  return bench.withCluster(fleet('heavy', bench.pods), async (lab) => {
+    const env = bench.env(lab);
+    const requests = await checkAudit(env, bench.pods);
+    const [plugin, download] = await raceDownload(bench.runs, env, PLAIN_LISTS);
+    return [
+      timeAgainst(`${count(bench.pods)} pods, against the bare download`, plugin.seconds, download.seconds, 1.5),
+      memoryAgainst('peak memory', plugin.peakBytes, 180),
       { what: 'requests', plugin: requests },
     ];
   });

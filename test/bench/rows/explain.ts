@@ -6,14 +6,14 @@ import { setTimeout } from 'node:timers/promises';
 import type { Lab } from '../../lab/lab.ts';
 import type { Bench } from '../bench.ts';
 import { ONE_APPLICATION, runningPod } from '../data/application.ts';
-import { costOf, costOfBinary, race, REPORT_CODES, reportOf } from '../measure.ts';
+import { costOf, race, REPORT_CODES, reportOf } from '../measure.ts';
 import { recordRequests, roundTrips } from '../proxy.ts';
-import { seconds, throughKubectl, timeAgainst, type Result } from '../results.ts';
+import { seconds, timeAgainst, type Result } from '../results.ts';
 
 /** Long enough that requests which are sent side by side are all under way before the first answer. */
 const DELAY_MS = 250;
 const MOST_ROUND_TRIPS = 4;
-const MOST_EXTRA_SECONDS = 0.5;
+const MOST_EXTRA_SECONDS = 0.3;
 
 export function explainRow(bench: Bench): Promise<Result[]> {
   return bench.withCluster(ONE_APPLICATION, async (lab) => {
@@ -23,17 +23,15 @@ export function explainRow(bench: Bench): Promise<Result[]> {
     const { report } = await reportOf(explain, env);
     if (report.mounts.length === 0) throw new Error(`explain listed no mount of ${pod}`);
     // Runs this short vary more, and cost little.
-    const [plugin, started, describe] = await race(
+    const [plugin, describe] = await race(
       bench.runs * 4,
-      () => costOfBinary(explain, env),
       () => costOf(explain, env, REPORT_CODES),
       () => costOf(['describe', 'pod', pod], env),
     );
     const exchanges = await recordRequests(lab, DELAY_MS, (server) => costOf([...explain, server], env, REPORT_CODES));
     const trips = roundTrips(exchanges);
     return [
-      timeAgainst('no probe, against `describe pod`', plugin.seconds, describe.seconds, 2.5),
-      throughKubectl(started.seconds, describe.seconds),
+      timeAgainst('no probe, against `describe pod`', plugin.seconds, describe.seconds, 2.4),
       {
         what: 'round trips one after another',
         plugin: `${trips} (${exchanges.length} requests)`,

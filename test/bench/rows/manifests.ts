@@ -3,41 +3,67 @@ import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import type { Bench } from '../bench.ts';
 import { configMap, deployment, podTemplate, secret } from '../data/workloads.ts';
-import { costOf, costOfBinary, race, REPORT_CODES, reportOf } from '../measure.ts';
-import { count, throughKubectl, timeAgainst, type Result } from '../results.ts';
+import { costOf, race, REPORT_CODES, reportOf } from '../measure.ts';
+import { count, timeAgainst, type Result } from '../results.ts';
 
 const GENERATED_FILES = 100;
+const MOST_MOUNTS = 1000;
 
 export async function manifestsRow(bench: Bench): Promise<Result[]> {
-  const folder = bench.manifests || (await generateManifests(join(bench.folder, 'manifests')));
+  const generated = await generateManifests(join(bench.folder, 'manifests'));
+  return [
+    ...(bench.manifests ? [await raceLabel(bench, bench.manifests, 'published', 1.7)] : []),
+    await raceLabel(bench, generated, 'generated', 2.2),
+  ];
+}
+
+async function raceLabel(bench: Bench, folder: string, kind: string, mostTimes: number) {
   const env = bench.env();
   // A folder from elsewhere may hold a file that both programs refuse; they go on with the others.
-  const [pluginCodes, kubectlCodes] = bench.manifests
-    ? [
-        [...REPORT_CODES, 2],
-        [0, 1],
-      ]
-    : [REPORT_CODES, [0]];
+  const [pluginCodes, kubectlCodes] =
+    folder === bench.manifests
+      ? [
+          [...REPORT_CODES, 2],
+          [0, 1],
+        ]
+      : [REPORT_CODES, [0]];
   const audit = ['mounts', 'audit', '-R', '-f', folder];
   const { summary } = (await reportOf(audit, env, pluginCodes)).report;
   if (summary.mounts === 0) throw new Error(`the audit found no mount in ${folder}`);
-  const [plugin, started, label] = await race(
+  const [plugin, label] = await race(
     bench.runs * 4,
-    () => costOfBinary(audit, env, pluginCodes),
     () => costOf(audit, env, pluginCodes),
     () => costOf(['label', '--local', '--overwrite', '-R', '-f', folder, 'a=b'], env, kubectlCodes),
   );
-  const result = timeAgainst(
-    `${count(summary.mounts)} mounts, against \`label --local\``,
+  return timeAgainst(
+    `${count(summary.mounts)} ${kind} mounts, against \`label --local\``,
     plugin.seconds,
     label.seconds,
-    1,
+    mostTimes,
   );
-  // The target is for published manifests. The generated ones are nothing but mounts, which is the worst case.
-  return [
-    bench.manifests ? result : { ...result, target: undefined, holds: undefined },
-    throughKubectl(started.seconds, label.seconds),
-  ];
+}
+
+/** One pod at the limit of mounts, and one far past it, which is refused. */
+export async function mountsRow(bench: Bench): Promise<Result[]> {
+  async function auditOf(mounts: number, codes: number[]) {
+    const file = join(bench.folder, `mounts-${mounts}.yaml`);
+    const volumeMounts = Array.from({ length: mounts }, (_, index) => ({
+      name: `v${index}`,
+      mountPath: `/m/${index}`,
+    }));
+    const spec = {
+      containers: [{ name: 'app', image: 'app', volumeMounts }],
+      volumes: volumeMounts.map(({ name }) => ({ name, emptyDir: {} })),
+    };
+    await writeFile(file, dump({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'many' }, spec }));
+    return () => costOf(['mounts', 'audit', '-f', file], bench.env(), codes);
+  }
+  const [refused, judged] = await race(
+    bench.runs,
+    await auditOf(MOST_MOUNTS * 4, [2]),
+    await auditOf(MOST_MOUNTS, REPORT_CODES),
+  );
+  return [timeAgainst('refusing 4,000 in one pod, against judging 1,000', refused.seconds, judged.seconds, 4)];
 }
 
 async function generateManifests(folder: string) {

@@ -3,12 +3,13 @@ import { run } from '../../../scripts/tools/process.ts';
 import type { Bench } from '../bench.ts';
 import { fleet } from '../data/fleet.ts';
 import { costOf, race, REPORT_CODES } from '../measure.ts';
-import { count, mebibytes, seconds, type Result } from '../results.ts';
+import { count, mebibytes, memoryAgainst, seconds, type Result } from '../results.ts';
 import { AUDIT, checkAudit } from './audit.ts';
 
 /** How much longer a pod may take in the largest cluster than in the middle one, for growth to count as linear. */
 const LINEAR = 1.25;
 const MOST_BYTES_A_POD = 1000;
+const TIMES_THE_USUAL = 15;
 
 export async function scaleRow(bench: Bench): Promise<Result[]> {
   const sizes = [];
@@ -34,6 +35,33 @@ export async function scaleRow(bench: Bench): Promise<Result[]> {
       holds: kept <= MOST_BYTES_A_POD,
     },
   ];
+}
+
+/** Kubernetes' own limit is fifteen times the usual size. A run there takes so long that one is enough. */
+export async function limitRow(bench: Bench): Promise<Result[]> {
+  const costsAt = (pods: number) =>
+    bench.withCluster(fleet('plain', pods), async (lab) => {
+      const env = bench.env(lab);
+      return { audit: await costOf(AUDIT, env, REPORT_CODES), list: await costOf(['mounts', 'list', '-A'], env) };
+    });
+  const [usual, most] = [await costsAt(bench.pods), await costsAt(bench.pods * TIMES_THE_USUAL)];
+  return (['audit', 'list'] as const).flatMap((command) => {
+    const growth = most[command].seconds / usual[command].seconds / TIMES_THE_USUAL;
+    return [
+      memoryAgainst(
+        `\`${command} -A\` on ${count(bench.pods * TIMES_THE_USUAL)} pods: peak memory`,
+        most[command].peakBytes,
+        400,
+      ),
+      {
+        what: `time for a pod, against ${count(bench.pods)}`,
+        plugin: `${seconds(most[command].seconds)} (${growth.toFixed(2)}x)`,
+        baseline: seconds(usual[command].seconds),
+        target: `at most ${LINEAR}x`,
+        holds: growth <= LINEAR,
+      },
+    ];
+  });
 }
 
 function measureAt(bench: Bench, pods: number) {
