@@ -63,8 +63,20 @@ beforeAll(async () => {
     ...workloadOfEachKind(),
     workload('Deployment', 'idle', { spec: { replicas: 0 }, podSpec: aboveToken }),
     podWith('csi', csi, { spec: { ...UNSCHEDULED, securityContext: { fsGroup: 1 } } }),
+    podWith('misnamed', { configMap: { name: 'configs' } }, { spec: UNSCHEDULED }),
+    podWith('no-secret', { secret: { secretName: 'key' } }, { spec: UNSCHEDULED }),
+    {
+      apiVersion: 'v1',
+      kind: 'PersistentVolumeClaim',
+      metadata: { name: 'pending' },
+      spec: {
+        storageClassName: namespace,
+        accessModes: ['ReadWriteOnce'],
+        resources: { requests: { storage: '1Gi' } },
+      },
+    },
   ]);
-  await eventually(async () => expect(await space.items('pods')).toHaveLength(14));
+  await eventually(async () => expect(await space.items('pods')).toHaveLength(16));
 });
 
 afterAll(async () => {
@@ -125,7 +137,11 @@ function expectEnoughAndAllUsed(user, role: string, unused: string[] = []) {
   // Asking a kubelet for free space is optional, and has a role of its own.
   const optional = role === 'kubelet-gates' ? [] : ['get nodes/proxy'];
   expect(user.refused().filter((grant) => !optional.includes(grant))).toEqual([]);
-  expect(grantsOf(role).filter((grant) => !user.asked().has(grant))).toEqual(unused);
+  expect(
+    grantsOf(role)
+      .filter((grant) => !user.asked().has(grant))
+      .toSorted(),
+  ).toEqual(unused.toSorted());
 }
 
 describe.concurrent('each role is enough, and has nothing that is not used', () => {
@@ -133,12 +149,19 @@ describe.concurrent('each role is enough, and has nothing that is not used', () 
     const user = await userWith(...READ);
     const targets = workloadOfEachKind().map(({ kind, metadata }) => `${kind}/${metadata.name}`);
     await user.run(`explain ${targets.join(' ')} deploy/idle --probe=never`);
-    await user.run('explain host claim recursive stuck crashing injected csi --probe=never');
+    await user.run('explain host claim recursive stuck crashing injected csi misnamed --probe=never');
+    await user.run('explain pvc/pending --probe=never');
     await user.run('audit -l app --probe=never');
     await user.run('audit -l nothing --probe=never');
-    expectEnoughAndAllUsed(user, 'read');
-    // The test of --live lists nodes, and completion logs no request.
-    expectEnoughAndAllUsed(user, 'read-cluster', ['list nodes', 'list namespaces']);
+    // Quotas are read only for a claim that its controller has failed to create.
+    expectEnoughAndAllUsed(user, 'read', ['list resourcequotas']);
+    // The test of --live lists nodes, completion logs no request, and the rest is for the pods of a CSI driver.
+    expectEnoughAndAllUsed(user, 'read-cluster', [
+      'list nodes',
+      'list namespaces',
+      'list csinodes',
+      'list volumeattachments',
+    ]);
     const completion = await lab.mounts(['__complete', 'audit', '--as', user.name, space.namespace]);
     expect(completion.stdout).toBe(`${space.namespace}\n:4\n`);
   });
@@ -162,6 +185,13 @@ describe.concurrent('each role is enough, and has nothing that is not used', () 
     const report = await user.run('explain secret --probe=never');
     expect(report.unchecked.filter(({ reason }) => reason === 'forbidden')).toEqual([]);
     expectEnoughAndAllUsed(user, 'secrets');
+  });
+
+  it('secret-names', async () => {
+    const user = await userWith(...READ, 'secrets', 'secret-names');
+    const { findings } = await user.run('explain no-secret --probe=never');
+    expect(findings[0].help).toContain('did you mean keys?');
+    expectEnoughAndAllUsed(user, 'secret-names');
   });
 
   it('live', async () => {
