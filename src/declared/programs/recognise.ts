@@ -53,10 +53,17 @@ export function recognise(container: V1Container): ProgramUse | undefined {
     name: program.name,
     version: isOwn ? tag : undefined,
     dataDirectory: data && dataDirectoryIn(container, words, data),
-    ownImage: (isOwn && !OTHER_LAYOUT.test(container.image ?? '')) || undefined,
+    ownImage: (isOwn && !isRebuilt(container.image ?? '', image)) || undefined,
     bare: (hasOwnCommand && started[0] === program && !runsAny(['chmod'])) || undefined,
     flagged: (data && flagAt(words, data) >= 0) || undefined,
   };
+}
+
+/** On Docker Hub a program's makers have an account that begins like its name, as in `prom/prometheus`. */
+function isRebuilt(reference: string, image: string): boolean {
+  const account = /^(?:docker\.io\/)?(\w[\w-]*)\/[^/]+$/.exec(reference)?.[1];
+  const isStranger = account && !/^(library|localhost|amd64|arm\d+v\d)$/.test(account) && !image.startsWith(account.slice(0, 4));
+  return Boolean(isStranger) || OTHER_LAYOUT.test(reference);
 }
 
 function flagAt(words: readonly string[], { flag }: DataDirectory): number {

@@ -48,7 +48,7 @@ function whyInDoubt(container: Container, stat: FileStat): Unknown {
   if (observed.state === 'unknown') return observed;
   const { observation, shape } = container.pod;
   const reason = shape.planned && observation.state === 'unknown' ? observation.reason : 'unsupported';
-  return unknown(reason, "the image chooses the container's user or group; runAsUser and runAsGroup would settle it");
+  return unknown(reason, "the image chooses the container's user or group, and the spec does not say which");
 }
 
 /** What a server leaves standing of a permission by owner and mode. */

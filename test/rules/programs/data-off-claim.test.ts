@@ -73,3 +73,12 @@ it.each([
 it('reports a claim that is listed and not mounted', async () => {
   expect(await judged(pod(CLAIM, { container: { volumeMounts: [] } }))).toEqual(['data-off-claim warning']);
 });
+
+it.each([
+  ['redis:7', ['data-off-claim warning /master-data']],
+  ['mirror.example.com/hub/redis:7', ['data-off-claim warning /master-data']],
+  ['someone/redis:v1', []],
+])('goes by the official layout of %s only if it may have it', async (image, expected) => {
+  const redis = pod(CLAIM, { container: { image }, mount: { mountPath: '/master-data' } });
+  expect(findingsOf(await explainManifests([redis]))).toEqual(expected);
+});
