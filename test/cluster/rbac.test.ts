@@ -64,7 +64,7 @@ beforeAll(async () => {
     workload('Deployment', 'idle', { spec: { replicas: 0 }, podSpec: aboveToken }),
     podWith('csi', csi, { spec: { ...UNSCHEDULED, securityContext: { fsGroup: 1 } } }),
     podWith('misnamed', { configMap: { name: 'configs' } }, { spec: UNSCHEDULED }),
-    podWith('no-secret', { secret: { secretName: 'key' } }, { spec: UNSCHEDULED }),
+    podWith('no-secret', { secret: { secretName: 'kays' } }, { spec: UNSCHEDULED }),
     {
       apiVersion: 'v1',
       kind: 'PersistentVolumeClaim',

@@ -62,7 +62,8 @@ export function recognise(container: V1Container): ProgramUse | undefined {
 /** On Docker Hub a program's makers have an account that begins like its name, as in `prom/prometheus`. */
 function isRebuilt(reference: string, image: string): boolean {
   const account = /^(?:docker\.io\/)?(\w[\w-]*)\/[^/]+$/.exec(reference)?.[1];
-  const isStranger = account && !/^(library|localhost|amd64|arm\d+v\d)$/.test(account) && !image.startsWith(account.slice(0, 4));
+  const isStranger =
+    account && !/^(library|localhost|amd64|arm\d+v\d)$/.test(account) && !image.startsWith(account.slice(0, 4));
   return Boolean(isStranger) || OTHER_LAYOUT.test(reference);
 }
 
