@@ -22,7 +22,9 @@ it('the docs show what the plugin prints on a cluster; MOUNTS_UPDATE_DOCS=1 rewr
   await lab.onNode('mkdir -p /srv/uploads && mount -t tmpfs -o size=1g,mode=755 tmpfs /srv/uploads');
   await space.start({ ...example, spec: { ...example.spec, ...onNode('node-1'), terminationGracePeriodSeconds: 0 } });
   await space.apply(await readFile(join(PROJECT_DIR, 'examples/pending.yaml'), 'utf8'));
-  context.onTestFinished(async () => void (await lab.kubectl(['delete', 'pv/archive-1'])));
+  context.onTestFinished(async () => {
+    await lab.kubectl(['delete', 'pv/archive-1']);
+  });
 
   let runs = 0;
   const run = async (args: string[]) => {

@@ -58,7 +58,10 @@ export function* renderList(all: Iterable<MountReport>, { findings }: Report, vi
   const isNeeded = ({ title }: Column<MountReport>): boolean =>
     title === 'USED' ? seen.usage : title !== 'NAMESPACE' || view.allNamespaces === true || seen.namespaces.size > 1;
   if (seen.rows === 0) return;
-  if (seen.rows <= MOST_WRAPPED) return yield `${renderTable(columns.filter(isNeeded), first, view)}\n`;
+  if (seen.rows <= MOST_WRAPPED) {
+    yield `${renderTable(columns.filter(isNeeded), first, view)}\n`;
+    return;
+  }
 
   const line = (textOf: (column: Column<MountReport>) => string): string =>
     `${columns

@@ -29,7 +29,10 @@ export async function* streamYaml(report: Report, rows: Iterable<MountReport>): 
   const { mounts: _, ...rest } = report;
   const head = await renderYaml(rest);
   // Text that YAML cannot hold is printed as JSON, which cannot be joined like this.
-  if (head.startsWith('{')) return yield* streamJson(report, rows);
+  if (head.startsWith('{')) {
+    yield* streamJson(report, rows);
+    return;
+  }
   yield `${head}mounts:`;
   let empty = ' []';
   for (const chunk of inChunks(rows)) {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { apiServer } from '../../support/api-server.ts';
 import { findingsOf, textOf } from '../support/findings.ts';
-import { bound, CLAIM, node, pod, unscheduled } from '../support/objects.ts';
+import { bound, CLAIM, pod, unscheduled } from '../support/objects.ts';
 import { inZone, DISK } from '../support/storage.ts';
 
 const CONFLICT = '0/2 nodes are available: 2 node(s) had volume node affinity conflict.';
