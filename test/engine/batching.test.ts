@@ -44,7 +44,8 @@ it.each([
   ['a running pod with a subPath', running(pod(ROOT_ONLY, { mount: { subPath: 'key' } })), ['get secrets keys']],
   ['a pod that has not started', stuck(pod(ROOT_ONLY)), ['get secrets keys']],
 ])('reads the Secret of %s only if it must', async (_, saved, expected) => {
-  const server = await apiServer([node(), saved]);
+  const keys = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'keys' }, data: { key: '' } };
+  const server = await apiServer([node(), saved, keys]);
   await server.report('explain', 'web');
   expect(about(server.requests, 'secrets')).toEqual(expected);
 });

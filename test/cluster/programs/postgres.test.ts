@@ -100,9 +100,9 @@ it.concurrent('is quiet about a healthy server, and cures its /dev/shm once that
   await db.logs(/chmod: .*not permitted/, { crashes: false });
   context.expect(alarmsOf(await db.explain())).toEqual([]);
 
-  // With less than a query's segment left of 64Mi, any parallel query fails.
+  // Once the 64Mi are taken, any parallel query fails.
   const query =
-    'fallocate -l 64488K /dev/shm/others; psql -U postgres -c "set force_parallel_mode=on" -c "select 1" -v ON_ERROR_STOP=1';
+    'head -c 70000000 /dev/zero >/dev/shm/others; psql -U postgres -c "set force_parallel_mode=on" -c "select 1" -v ON_ERROR_STOP=1';
   await db.works(`sh -c '${query}' || rm /dev/shm/others`);
   await db.logs(/could not resize shared memory/, { crashes: false });
   context.expect(alarmsOf(await db.explain())).toEqual(['shm-too-small error /dev/shm']);

@@ -33,7 +33,8 @@ it.concurrent.for([
   const usage = { capacityBytes: blocks * 1024, availableBytes: free * 1024, inodes, inodesFree };
   for (const probe of ['auto', 'exec']) {
     const report = await redis.explain('--path', '/data/new', `--probe=${probe}`);
-    expect(report.findings).toMatchObject([{ rule: 'volume-full', message: expect.stringContaining(words) }]);
+    expect(alarmsOf(report)).toEqual(['volume-full error /data']);
+    expect(report.findings[0].message).toContain(words);
     expect(report.mounts[0].usage).toEqual(usage);
     expect(report.sharedMemory).toMatchObject([{ usage: { capacityBytes: 64 * 2 ** 20 } }]);
     expect(report.paths).toMatchObject([{ canWrite: 'no' }]);

@@ -35,7 +35,7 @@ it('absorbs access-denied', async () => {
 });
 
 it('needs no uid', async () => {
-  expect(findingsOf(await failing(pod(NFS), 'mkdir /data/db: permission denied'))).toEqual([
+  expect(findingsOf(await failing(pod(hostPath()), 'mkdir /data/db: permission denied'))).toEqual([
     'write-failed error /data',
   ]);
 });

@@ -24,7 +24,19 @@ it.each([
     [...IN_A, inZone('node-1', 'a'), B],
     /where the pod may not run\nnode-1/,
   ],
-  ['a cordon', {}, [...IN_A, inZone('node-1', 'a', { unschedulable: true }), B], /node-1 is cordoned/],
+  [
+    'a cordon',
+    {},
+    [
+      ...IN_A,
+      inZone('node-1', 'a', {
+        unschedulable: true,
+        taints: [{ key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' }],
+      }),
+      B,
+    ],
+    /node-1 is cordoned/,
+  ],
 ])('names %s', async (_, spec, objects, words) => {
   const report = await (
     await apiServer([unscheduled(pod(CLAIM, { spec }), CONFLICT), ...objects])
