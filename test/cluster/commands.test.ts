@@ -271,7 +271,7 @@ describe.concurrent('completion through kubectl', () => {
   }
 
   it.each([
-    ['', ['explain', 'audit', 'fix', 'rules']],
+    ['', ['explain', 'audit', 'list', 'fix', 'rules']],
     ['audit --fail', ['--fail-on']],
     ['audit --output=js', ['json']],
     ['rules subpath-', ['subpath-missing', 'subpath-stale']],

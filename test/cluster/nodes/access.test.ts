@@ -76,17 +76,15 @@ it.concurrent('tells from the log what a crashing container could not do, with n
     ),
     podWith('unreadable', { secret: { secretName: 'creds', defaultMode: 0o400 } }, crashes(asWorker('cat /data/key'))),
     podWith('declared', { emptyDir: {} }, { ...crashes('echo starting; touch /data/x'), mount: { readOnly: true } }),
-    podWith(
-      'unrelated',
-      { configMap: { name: 'conf' } },
-      crashes('touch /data/x; seq 10; echo password=hunter2; exit 3'),
-    ),
+    podWith('unrelated', { configMap: { name: 'conf' } }, crashes('seq 10; echo password=hunter2; exit 3')),
+    podWith('early', { configMap: { name: 'conf' } }, crashes('touch /data/x; seq 30; exit 3')),
   );
-  await space.crashed('denied', 'unreadable', 'declared', 'unrelated');
+  await space.crashed('denied', 'unreadable', 'declared', 'unrelated', 'early');
   const report = await space.audit('--severity=warning');
   expect(report.findings.map(({ pods, rule, severity }) => `${pods.join()} ${rule} ${severity}`)).toEqual([
     'declared write-failed error',
     'denied write-failed error',
+    'early write-failed error',
     'unreadable access-denied error',
   ]);
   expect(JSON.stringify(report)).not.toMatch(/hunter2|starting|not-a-real-key/);
@@ -128,7 +126,7 @@ it.concurrent('finds what a pod refers to and does not have', async (context) =>
     'no-secret missing-source',
     'onto-file mount-failed',
     'renamed subpath-missing',
-    'unbound mount-failed',
+    'unbound claim-unbound',
     'unset subpath-missing',
   ]);
 });
@@ -222,5 +220,5 @@ it.concurrent('blames the unbound claim of a pinned pod, and not its other volum
     podWith('it', source, { spec: { nodeName: 'node-1' } }),
   ]);
   await space.outcomes();
-  context.expect(alarmsOf(await space.audit('--probe=never'))).toEqual(['mount-failed error /data']);
+  context.expect(alarmsOf(await space.audit('--probe=never'))).toEqual(['claim-unbound error /data']);
 });

@@ -108,7 +108,9 @@ it('creates no debug pod for a Windows node or one that is not Ready', async (co
     podWith('down', { hostPath: { path: '/data' } }, await addNode('down', { kubeletVersion: 'v1.34.3' }, 'False')),
   ]);
   const { findings, unchecked } = await space.audit();
-  context.expect(findings).toEqual([]);
+  context
+    .expect(findings.map(({ rule, severity }) => `${rule} ${severity}`))
+    .toEqual(Array(2).fill('unexplained-failure info'));
   context.expect(unchecked.filter(({ rules }) => rules.includes('hostpath-missing'))).toMatchObject([
     { reason: 'probe-refused', node: 'down', why: expect.stringContaining('not Ready') },
     { reason: 'unsupported', node: 'windows', why: expect.stringContaining('Windows') },
