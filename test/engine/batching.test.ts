@@ -1,5 +1,18 @@
-import { expect, it } from 'vitest';
-import { bound, CLAIM, configMap, named, node, pod, ROOT_ONLY, running, stuck } from '../rules/support/objects.ts';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { RULES } from '../../src/rules/all.ts';
+import {
+  bound,
+  CLAIM,
+  CONFIG,
+  configMap,
+  named,
+  node,
+  pod,
+  ROOT_ONLY,
+  running,
+  stuck,
+} from '../rules/support/objects.ts';
+import { deployment, podOf, replicaSet } from '../rules/support/storage.ts';
 import { apiServer } from '../support/api-server.ts';
 
 const times = <T>(count: number, make: (index: number) => T) =>
@@ -55,4 +68,22 @@ it('asks for nothing twice', async () => {
   await server.report('explain', 'web');
   expect(server.requests).toContain('get persistentvolumes pv');
   expect(server.requests).toEqual([...new Set(server.requests)]);
+});
+
+it('judges the healthy replicas of a workload together, wherever they run', async () => {
+  const base = pod(CONFIG, {
+    also: [
+      [ROOT_ONLY, { mountPath: '/keys' }],
+      [{ emptyDir: {} }, { mountPath: '/tmp' }],
+    ],
+  });
+  const replicas = times(60, (index) => [
+    node({ name: `node-${index}` }),
+    running(named(`web-${index}`, podOf('5d8f7c', base), `node-${index}`)),
+  ]).flat();
+  const server = await apiServer([deployment(base), replicaSet('5d8f7c', base), configMap(), ...replicas]);
+  const passes = vi.spyOn(RULES[0], 'run');
+  onTestFinished(() => passes.mockRestore());
+  expect((await server.report('audit')).summary.pods).toBe(60);
+  expect(passes.mock.calls.length).toBeLessThan(5);
 });

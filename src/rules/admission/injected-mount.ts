@@ -46,11 +46,12 @@ export const injectedMount = defineRule({
 
 /** A StatefulSet adds a claim for each claim template. Where the set is out of sight, their names give them away. */
 function generatedVolumes({ workload, subject, spec }: Pod, written: readonly { name: string }[]): readonly string[] {
+  // Reading the pod's name sets it apart from its replicas.
+  if (workload.kind !== 'StatefulSet') return [];
   const claims = (spec.volumes ?? []).filter(
     ({ name, persistentVolumeClaim }) => persistentVolumeClaim?.claimName === `${name}-${subject.name}`,
   );
-  const byName =
-    workload.kind === 'StatefulSet' ? claims.filter(({ name }) => !written.some((volume) => volume.name === name)) : [];
+  const byName = claims.filter(({ name }) => !written.some((volume) => volume.name === name));
   return [...(valueOf(workload.info)?.claimTemplates ?? []), ...byName.map(({ name }) => name)];
 }
 
