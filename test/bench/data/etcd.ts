@@ -10,6 +10,7 @@ export type Entry = readonly [key: string, value: string];
 
 /** etcd's own limit is 128. */
 const PUTS_IN_A_TRANSACTION = 100;
+const BYTES_IN_A_TRANSACTION = 1_000_000;
 
 const encode = (bytes: string) => Buffer.from(bytes, 'latin1').toString('base64');
 
@@ -45,14 +46,17 @@ export async function openEtcd(lab: Lab) {
     /** Returns the revision of the last write. */
     async putAll(entries: Iterable<Entry>): Promise<string> {
       let batch = [];
+      let bytes = 0;
       let writing: ReturnType<typeof call>;
       const flush = async () => {
         await writing;
         writing = call('txn', { success: batch });
         batch = [];
+        bytes = 0;
       };
       for (const [key, value] of entries) {
-        if (batch.length === PUTS_IN_A_TRANSACTION) await flush();
+        if (batch.length === PUTS_IN_A_TRANSACTION || bytes > BYTES_IN_A_TRANSACTION) await flush();
+        bytes += value.length;
         batch.push({ request_put: { key: encode(key), value: encode(value) } });
       }
       await flush();
