@@ -17,7 +17,7 @@ export interface Mismatch {
   readonly cure: string;
 }
 
-const RECREATE = 'delete the claim, which loses nothing while it is Pending, and create it again';
+export const RECREATE = 'delete the claim, which loses nothing while it is Pending, and create it again';
 
 /** From the volume controller's FindMatchingVolume and checkVolumeSatisfyClaim. */
 export function mismatchesOf(volume: PersistentVolumeInfo, claim: ClaimInfo): Mismatch[] {

@@ -9,6 +9,7 @@ import { see, seeInContainer } from '../node/see.ts';
 import type { Container, Mount } from '../pod/pod.ts';
 
 export const SHARED_MEMORY = '/dev/shm';
+export const NEARLY_FULL = 0.9;
 /** A file system with less than this takes no useful write, and some refuse one well before they reach zero. */
 const NEXT_TO_NOTHING = 64 * 1024;
 

@@ -1,11 +1,9 @@
 import { formatBytes } from '../../declared/quantity.ts';
-import { fullnessOf } from '../../model/storage/space.ts';
+import { NEARLY_FULL, fullnessOf } from '../../model/storage/space.ts';
 import { isTokenMount } from '../inventory.ts';
 import type { Examined, Finding, MountReport, Usage } from '../report.ts';
 import { renderTable, type Column } from './table.ts';
 import type { View } from './view.ts';
-
-const NEARLY_FULL = 0.9;
 
 /** The table of one pod's mounts. The API token's row is left out, unless the view is wide or a finding is about it. */
 export function renderMounts({ mounts, sharedMemory }: Examined, findings: readonly Finding[], view: View): string {

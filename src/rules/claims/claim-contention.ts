@@ -8,7 +8,7 @@ import { recreate } from '../../remedies/recreate.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { listOf, shellQuote } from '../../shared/text.ts';
 import { defineRule, type Draft } from '../rule.ts';
-import { OWN_CLAIMS_HELP } from '../support/phrases.ts';
+import { ENDLESS_ROLLOUT, OWN_CLAIMS_HELP } from '../support/phrases.ts';
 
 export const claimContention = defineRule({
   id: 'claim-contention',
@@ -44,7 +44,7 @@ export const claimContention = defineRule({
       ...common,
       message: `the claim at ${spec.mountPath} is held by ${names ? `pod ${names}` : 'another pod'}`,
       actual: `held by ${holders[0]?.name ?? 'another'}`,
-      notes: [said, isRollout && 'this rolling update can never end: the old pod goes only once the new one is ready'],
+      notes: [said, isRollout && ENDLESS_ROLLOUT],
       ...(isRollout
         ? { help: 'use the strategy Recreate', remedy: recreate }
         : {

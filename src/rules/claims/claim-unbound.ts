@@ -5,14 +5,12 @@ import { defaultClasses, storageClasses, type StorageClassInfo } from '../../fac
 import type { Pod } from '../../model/pod/pod.ts';
 import { createFailureOf } from '../../model/pod/workload.ts';
 import type { ClaimUse } from '../../model/storage/claim-use.ts';
-import { isNamedFor, mismatchesOf, nearestVolume, type Candidate } from '../../model/storage/matching.ts';
+import { RECREATE, isNamedFor, mismatchesOf, nearestVolume, type Candidate } from '../../model/storage/matching.ts';
 import { unique } from '../../shared/collections.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { listOf, lookalikes, shellQuote } from '../../shared/text.ts';
 import { defineRule, need } from '../rule.ts';
 import { bypassedScheduler, hearsayOf, ofProvisioner, type Cause } from '../support/provisioning.ts';
-
-const RECREATE = 'delete the claim, which loses nothing while it is Pending, and create it again';
 
 export const claimUnbound = defineRule({
   id: 'claim-unbound',

@@ -8,7 +8,7 @@ import { mountedDataOf } from '../../model/storage/data.ts';
 import { recreate } from '../../remedies/recreate.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { defineRule, type Draft } from '../rule.ts';
-import { logSays, OWN_CLAIMS_HELP, whoRuns } from '../support/phrases.ts';
+import { ENDLESS_ROLLOUT, logSays, OWN_CLAIMS_HELP, whoRuns } from '../support/phrases.ts';
 
 export const sharedWriters = defineRule({
   id: 'shared-writers',
@@ -50,7 +50,7 @@ export const sharedWriters = defineRule({
       notes: [
         logSays(loggedErrorOfKind(mount.container, 'locked')),
         `pod ${other.name} on ${other.node} has claim ${claim.name} too`,
-        isRollout && lockedOut && 'this rolling update can never end: the old pod goes only once the new one is ready',
+        isRollout && lockedOut && ENDLESS_ROLLOUT,
       ],
       ...(isRollout
         ? { help: 'use the strategy Recreate', remedy: recreate }

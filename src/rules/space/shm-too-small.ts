@@ -1,13 +1,12 @@
 import { formatBytes } from '../../declared/quantity.ts';
 import { loggedErrorOfKind } from '../../model/failure/logged-error.ts';
-import { describeSpace, fullnessOf, SHARED_MEMORY, sharedMemoryOf } from '../../model/storage/space.ts';
+import { NEARLY_FULL, describeSpace, fullnessOf, SHARED_MEMORY, sharedMemoryOf } from '../../model/storage/space.ts';
 import { addSharedMemory } from '../../remedies/shared-memory.ts';
 import { valueOf } from '../../shared/fact.ts';
 import { defineRule } from '../rule.ts';
 import { logSays } from '../support/phrases.ts';
 
 const BUS_ERROR = 128 + 7;
-const NEARLY_FULL = 0.9;
 
 export const shmTooSmall = defineRule({
   id: 'shm-too-small',

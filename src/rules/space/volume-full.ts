@@ -14,6 +14,7 @@ import {
   exhaustedIn,
   fullnessOf,
   SHARED_MEMORY,
+  NEARLY_FULL,
   spaceOf,
   type Shortage,
 } from '../../model/storage/space.ts';
@@ -22,7 +23,6 @@ import { defineRule, need } from '../rule.ts';
 import { logSays, runningMount } from '../support/phrases.ts';
 import { isAtStake } from '../support/stakes.ts';
 
-const NEARLY_FULL = 0.9;
 /** With this much free, a program that ran out did so in a burst, or against a quota. */
 const ROOMY = 0.5;
 

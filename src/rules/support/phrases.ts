@@ -59,3 +59,5 @@ export function quotaNote({ facts, shape }: Pod): string | undefined {
 }
 
 export const OWN_CLAIMS_HELP = 'run one replica, or use a StatefulSet, which gives each its own claim';
+
+export const ENDLESS_ROLLOUT = 'this rolling update can never end: the old pod goes only once the new one is ready';
