@@ -5,15 +5,13 @@ import { dump } from 'js-yaml';
 import { UserError } from '../../src/shared/errors.ts';
 import { PLUGIN_NAME } from '../../src/shared/plugin.ts';
 import { bundle } from '../bundle/bundle.ts';
-import { output } from '../tools/process.ts';
-import { PROJECT_DIR } from '../tools/script.ts';
 import { writeArchive } from './archive.ts';
 import { krewFaults } from './krew-rules.ts';
 import { krewManifest, type BuiltArchive } from './manifest.ts';
 import { offlineRuntimes } from './offline-runtimes.ts';
 import type { ReleaseOptions } from './options.ts';
 import { officialRuntimes } from './runtimes.ts';
-import { stage } from './stage.ts';
+import { installPkg, stage } from './stage.ts';
 import { archiveName, targetName } from './targets.ts';
 
 const MANIFEST_FILE = `${PLUGIN_NAME}.yaml`;
@@ -22,9 +20,7 @@ export async function release({ targets, offline, outDir, baseUrl }: ReleaseOpti
   const program = await bundle();
   if (offline) console.error("--offline takes Node from a third party's packages on npm. Do not publish this build.");
   const runtimes = offline ? await offlineRuntimes(targets) : await officialRuntimes();
-  await output('npm', ['ci', '--ignore-scripts', '--engine-strict=false'], {
-    cwd: join(PROJECT_DIR, 'scripts/release/pkg'),
-  });
+  await installPkg();
   // If a target fails, no manifest is left that names digests of an earlier build.
   await rm(join(outDir, MANIFEST_FILE), { force: true });
 

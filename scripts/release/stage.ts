@@ -13,6 +13,12 @@ import { pkgCacheEntry, type Runtimes } from './runtimes.ts';
 import { signForMacOs } from './sign.ts';
 import { binaryName, hostTarget, NODE_VERSION, targetName, type Target } from './targets.ts';
 
+/** pkg has a lock file of its own, since it needs a newer Node than `npm ci` may run on. */
+export async function installPkg(): Promise<void> {
+  const cwd = join(PROJECT_DIR, 'scripts/release/pkg');
+  await output('npm', ['ci', '--ignore-scripts', '--engine-strict=false'], { cwd });
+}
+
 /** Fills `folder` with what the target's archive is to hold. */
 export async function stage(folder: string, target: Target, bundle: Bundle, runtimes: Runtimes): Promise<void> {
   await rm(folder, { recursive: true, force: true });

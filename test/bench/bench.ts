@@ -3,7 +3,7 @@ import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bundle } from '../../scripts/bundle/bundle.ts';
 import { offlineRuntimes } from '../../scripts/release/offline-runtimes.ts';
-import { stage } from '../../scripts/release/stage.ts';
+import { installPkg, stage } from '../../scripts/release/stage.ts';
 import { hostTarget } from '../../scripts/release/targets.ts';
 import { PROJECT_DIR } from '../../scripts/tools/script.ts';
 import { takeDown, temporaryLabsFolder } from '../lab/down.ts';
@@ -30,6 +30,7 @@ export async function openBench(options: BenchOptions) {
   const bundleFile = join(folder, 'bundle.cjs');
   const program = await bundle();
   const runtimes = await offlineRuntimes([hostTarget()]);
+  await installPkg();
   await stage(folder, hostTarget(), program, runtimes);
   await writeFile(bundleFile, program.code);
   await symlink(runtimes.node, join(folder, 'node'));
