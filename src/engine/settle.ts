@@ -1,6 +1,7 @@
 import { rankOf, type Subject } from '../declared/subject.ts';
 import type { FactSource } from '../facts/store.ts';
 import { modelPod, type Pod, type World } from '../model/pod/pod.ts';
+import type { Traits } from '../model/pod/traits.ts';
 import { byKeys, groupBy } from '../shared/collections.ts';
 import type { Status } from '../shared/status.ts';
 import { plural } from '../shared/text.ts';
@@ -13,7 +14,7 @@ export interface Engine {
   readonly status: Status;
 }
 
-/** Up to this many pods, the rules run ahead of a model that is still incomplete: it saves a round trip and costs a pass. */
+/** Up to this many pods, every attempt runs to its end, which costs passes and saves round trips. */
 const FEW = 50;
 
 /**
@@ -27,31 +28,29 @@ export async function settle<T>(
   onSettled: (pod: Pod, group: Group, result: T) => void = () => undefined,
 ): Promise<void> {
   const { facts } = world;
-  const runsAhead = subjects.length <= FEW;
+  const mayGiveUp = subjects.length > FEW;
   let open: Group[] = [...groupBy(subjects, ({ shape }) => shape).values()];
   for (const group of open) group.sort(byKeys(rankOf));
+  /** The first part is that of the pod itself. Comparing may ask for the replicas' own facts, such as their nodes. */
+  const partition = (group: Group, traits: Traits): Group[] =>
+    facts.attempt(() => [...groupBy(group, (subject) => traits.keyOf(subject)).values()], factSource).result ?? [];
 
   while (open.length > 0) {
     const waiting: Group[] = [];
     // Replicas that turn out to differ join the end of the list as it is walked.
     for (const group of open) {
-      const { result, settled } = facts.attempt(() => {
-        const model = facts.attempt(() => modelPod(group[0], world));
-        return { pod: model.result, seen: model.settled || runsAhead ? look(model.result) : undefined };
-      });
-      const { pod, seen } = result;
-      const [alike = group, ...others] = group.length > 1 ? partition(group, pod) : [];
+      const judge = (): { pod: Pod; seen: T } => {
+        const pod = modelPod(group[0], world);
+        return { pod, seen: look(pod) };
+      };
+      const { result, settled } = facts.attempt(judge, factSource, mayGiveUp);
+      const [alike = group, ...others] = result && group.length > 1 ? partition(group, result.pod.traits) : [];
       for (const other of others) open.push(other);
-      if (settled) onSettled(pod, alike, seen as T);
+      if (result && settled) onSettled(result.pod, alike, result.seen);
       else waiting.push(alike);
     }
     open = waiting;
     if (facts.pending > 0) status.progress(`Reading ${plural(facts.pending, 'object')} that the pods refer to`);
     await facts.fetch(factSource);
   }
-}
-
-/** The first part is that of the pod itself. Comparing may ask for the replicas' own facts, such as their nodes. */
-function partition(group: Group, { facts, traits }: Pod): Group[] {
-  return facts.attempt(() => [...groupBy(group, (subject) => traits.keyOf(subject)).values()]).result;
 }

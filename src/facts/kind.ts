@@ -22,6 +22,8 @@ export interface FactKind<T> {
   readonly clusterFirst?: boolean;
   /** One answer for each key, in their order. */
   fromCluster(keys: readonly Key[], cluster: Cluster): Promise<Fact<T>[]>;
+  /** For a kind whose reads bring the answers for other keys along: such an answer, if it has come. */
+  atHand?(key: Key, cluster: Cluster): Fact<T> | undefined;
   /** Undefined where the files do not say. */
   fromFiles?(key: Key, files: Files): Fact<T> | undefined;
 }

@@ -1,7 +1,8 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import type { Query } from '../kube/client.ts';
-import { getOrAdd, memoize, unique } from '../shared/collections.ts';
+import { getOrAdd, unique } from '../shared/collections.ts';
 import { ABSENT, known, valueOf, type Fact } from '../shared/fact.ts';
+import { KeptLists } from './kept-lists.ts';
 import { oneByOne, refusalAsFact, type Cluster, type FactKind, type Files, type Key } from './kind.ts';
 import { idOf, isPossibleName, keyOf, readResource, type Resource } from './resource.ts';
 import type { RoleName } from './roles.ts';
@@ -32,6 +33,9 @@ export interface ObjectKind<Raw, T> extends FactKind<T>, Resource {
   readonly all: FactKind<readonly T[]>;
 }
 
+/** By namespace, and in it by name. */
+type Listed<T> = Map<string, Map<string, T>>;
+
 /** From this many objects of a kind, listing them is cheaper than asking for each. */
 const LIST_FROM = { wholeCluster: 30, otherwise: 100 };
 
@@ -40,11 +44,14 @@ export function apiObject<Raw extends KubernetesObject, T>(definition: Definitio
   const { kind, apiVersion, resource, namespaced, why, read, keep, metadataOnly } = definition;
   const verbs = definition.verbs ?? (read === 'list' ? ['get', 'list'] : ['get']);
   const role = definition.role ?? (namespaced ? 'read' : 'read-cluster');
-  /** By namespace, and in it by name. */
-  type Listed = Fact<Map<string, Map<string, T>>>;
-  const listsOf = memoize((_: Cluster) => new Map<string, Promise<Listed>>());
+  const keptLists = new KeptLists(list);
 
-  async function list({ client }: Cluster, namespace: string, only?: Set<string>, query?: Query): Promise<Listed> {
+  async function list(
+    { client }: Cluster,
+    namespace: string,
+    only?: Set<string>,
+    query?: Query,
+  ): Promise<Fact<Listed<T>>> {
     const found = new Map<string, Map<string, T>>();
     const onPage = (page: Raw[]): void => {
       for (const object of page) {
@@ -60,28 +67,21 @@ export function apiObject<Raw extends KubernetesObject, T>(definition: Definitio
     );
   }
 
-  function keptList(cluster: Cluster, namespace: string): Promise<Listed> {
-    const scope = cluster.whole ? '' : namespace;
-    return listsOf(cluster).get('') ?? getOrAdd(listsOf(cluster), scope, () => list(cluster, scope));
-  }
-
   /** The answers that a list gives more cheaply than one request each. Who may not list may still get. */
   async function inBulk(keys: readonly Key[], cluster: Cluster): Promise<(key: Key) => Fact<T> | undefined> {
     const [only = '', ...others] = unique(keys.map(({ namespace }) => namespace));
     const namespace = others.length > 0 ? '' : only;
-    const isKept = listsOf(cluster).has('') || listsOf(cluster).has(namespace);
+    const isKept = keptLists.has(cluster, namespace);
     const isMany = keys.length >= LIST_FROM[cluster.whole && read !== 'sparing' ? 'wholeCluster' : 'otherwise'];
     if (read === 'by-name' || (!isKept && !isMany)) return () => undefined;
 
     const wanted = new Set(keys.map(idOf));
     const sparing = read === 'sparing' ? await selectorOfWanted(definition, namespace, keys, cluster) : undefined;
     if (read === 'sparing' && !sparing) return () => undefined;
-    const listed = await (read === 'list' ? keptList(cluster, namespace) : list(cluster, namespace, wanted, sparing));
-    return (key) => {
-      const value = valueOf(listed)?.get(key.namespace)?.get(key.name);
-      if (value !== undefined) return known(value);
-      return listed.state === 'known' && !sparing ? ABSENT : undefined;
-    };
+    const listed = await (read === 'list'
+      ? keptLists.get(cluster, namespace)
+      : list(cluster, namespace, wanted, sparing));
+    return (key) => foundIn(listed, key, !sparing);
   }
 
   async function get({ name, namespace }: Key, { client }: Cluster): Promise<Fact<T>> {
@@ -99,6 +99,8 @@ export function apiObject<Raw extends KubernetesObject, T>(definition: Definitio
       const listed = await inBulk(keys, cluster);
       return oneByOne(async (key) => listed(key) ?? get(key, cluster))(keys, cluster);
     },
+    atHand:
+      read === 'list' ? (key, cluster) => foundIn(keptLists.atHand(cluster, key.namespace), key, true) : undefined,
     fromFiles(key, files) {
       const found = files.find(kind, key);
       if (found && found.state !== 'known') return found;
@@ -108,12 +110,13 @@ export function apiObject<Raw extends KubernetesObject, T>(definition: Definitio
     all: {
       grants: [],
       clusterFirst: true,
-      fromCluster: oneByOne(async ({ namespace }, cluster) => {
-        const listed = await keptList(cluster, namespace);
-        if (listed.state !== 'known') return listed.state === 'absent' ? known([]) : listed;
-        const spaces = namespace ? [listed.value.get(namespace)] : [...listed.value.values()];
-        return known(spaces.flatMap((objects) => [...(objects?.values() ?? [])]));
-      }),
+      fromCluster: oneByOne(async ({ namespace }, cluster) =>
+        allIn(await keptLists.get(cluster, namespace), namespace),
+      ),
+      atHand({ namespace }, cluster) {
+        const listed = keptLists.atHand(cluster, namespace);
+        return listed && allIn(listed, namespace);
+      },
       fromFiles({ namespace }, files) {
         const objects = files.all(kind).filter((object) => !namespace || keyOf(object).namespace === namespace);
         // Manifests hold some of a kind. Only what was saved from a cluster is taken to be all of it.
@@ -122,4 +125,17 @@ export function apiObject<Raw extends KubernetesObject, T>(definition: Definitio
       },
     },
   };
+}
+
+/** Undefined where the list does not say. */
+function foundIn<T>(listed: Fact<Listed<T>> | undefined, key: Key, isComplete: boolean): Fact<T> | undefined {
+  const value = valueOf(listed)?.get(key.namespace)?.get(key.name);
+  if (value !== undefined) return known(value);
+  return listed?.state === 'known' && isComplete ? ABSENT : undefined;
+}
+
+function allIn<T>(listed: Fact<Listed<T>>, namespace: string): Fact<readonly T[]> {
+  if (listed.state !== 'known') return listed.state === 'absent' ? known([]) : listed;
+  const spaces = namespace ? [listed.value.get(namespace)] : [...listed.value.values()];
+  return known(spaces.flatMap((objects) => [...(objects?.values() ?? [])]));
 }

@@ -24,19 +24,31 @@ export function derive<K extends object, V>(compute: (key: K) => V): (key: K) =>
   };
 }
 
-/** A cluster, files, or files in front of a cluster. It gives one answer for each key, in their order. */
+/** A cluster, files, or files in front of a cluster. */
 export interface FactSource {
+  /** One answer for each key, in their order. */
   fetch<T>(kind: FactKind<T>, keys: readonly Key[]): Promise<Fact<T>[]>;
+  /** The answer, where it takes no request. That saves its reader a second attempt. */
+  atHand?<T>(kind: FactKind<T>, key: Key): Fact<T> | undefined;
 }
 
 type AnyKind = FactKind<unknown>;
 
+/** Thrown through an attempt that is given up. Not an Error, since it needs no stack. */
+const GIVEN_UP = Symbol('given up');
+/** This many attempts that lack one kind of fact have asked for whatever else is commonly needed. */
+const ENOUGH_WAITING = 32;
+
 /** What is known so far. Reading anything else asks for it, and gives a stand-in until it has been fetched. */
 export class Facts {
-  readonly #known = new Map<AnyKind, Map<string, Fact<unknown>>>();
+  /** By kind, namespace and slot. */
+  readonly #known = new Map<AnyKind, Map<string, Map<string, Fact<unknown>>>>();
   readonly #asked = new Map<AnyKind, Map<string, Key>>();
-  #guarded: [AnyKind, Key][] = [];
-  #attempts = 0;
+  /** By kind, how many attempts have lacked it since the last fetch. */
+  readonly #waiting = new Map<AnyKind, number>();
+  /** The kinds at which attempts have been given up since then. */
+  readonly #blocking = new Set<AnyKind>();
+  #attempt: { source?: FactSource; mayGiveUp: boolean; lacking: Set<AnyKind>; guarded: [AnyKind, Key][] } | undefined;
 
   /** For a view: the store that it reads, and for which file. */
   #view: { readonly store: Facts; readonly from: string } | undefined;
@@ -49,40 +61,55 @@ export class Facts {
   }
 
   get<T>(kind: FactKind<T>, name = '', namespace = ''): Fact<T> {
-    const from = this.#view?.from;
-    return (this.#view?.store ?? this).#read(
-      kind,
-      name && namespace && from ? { name, namespace, from } : { name, namespace },
-    );
+    const store = this.#view?.store ?? this;
+    const from = name && namespace ? this.#view?.from : undefined;
+    const fact = store.#known.get(kind)?.get(namespace)?.get(slotOf(name, from));
+    return (fact as Fact<T> | undefined) ?? store.#miss(kind, from ? { name, namespace, from } : { name, namespace });
   }
 
-  #read<T>(kind: FactKind<T>, key: Key): Fact<T> {
-    const { name, namespace } = key;
-    const fact = this.#known.get(kind)?.get(slotOf(key));
-    if (fact) return fact as Fact<T>;
-    if (this.#attempts === 0) throw new Error(`a fact about "${namespace}/${name}" was read where nothing fetches it`);
+  #miss<T>(kind: FactKind<T>, key: Key): Fact<T> {
+    const attempt = this.#attempt;
+    if (!attempt) throw new Error(`a fact about "${key.namespace}/${key.name}" was read where nothing fetches it`);
+    const ready = attempt.source?.atHand?.(kind, key);
+    if (ready) {
+      this.set(kind, key, ready);
+      return ready;
+    }
     misses++;
-    if (kind.guarded) this.#guarded.push([kind, key]);
-    else this.#ask(kind, key);
-    return PENDING;
+    if (kind.guarded) {
+      attempt.guarded.push([kind, key]);
+      return PENDING;
+    }
+    this.#ask(kind, key);
+    attempt.lacking.add(kind);
+    if (!attempt.mayGiveUp || (this.#waiting.get(kind) ?? 0) < ENOUGH_WAITING) return PENDING;
+    this.#blocking.add(kind);
+    throw GIVEN_UP;
   }
 
-  set<T>(kind: FactKind<T>, key: Key, fact: Fact<T>): void {
-    getOrAdd(this.#known, kind, () => new Map()).set(slotOf(key), fact);
+  set<T>(kind: FactKind<T>, { name, namespace, from }: Key, fact: Fact<T>): void {
+    const byNamespace = getOrAdd(this.#known, kind, () => new Map());
+    getOrAdd(byNamespace, namespace, () => new Map()).set(slotOf(name, from), fact);
   }
 
-  /** Runs `read`, whose result counts only if it is `settled`: if it met nothing pending. */
-  attempt<T>(read: () => T): { result: T; settled: boolean } {
-    if (this.#view) return this.#view.store.attempt(read);
-    const before = misses;
-    this.#attempts++;
+  /**
+   * Runs `read`, whose result counts only if it is `settled`: if it met nothing pending. With `mayGiveUp`, it ends
+   * with no result at the first fact of a kind that many others wait for, since the rest would be run for nothing.
+   */
+  attempt<T>(read: () => T, source?: FactSource, mayGiveUp = false): { result?: T; settled: boolean } {
+    const lacking = new Set<AnyKind>();
+    const guarded: [AnyKind, Key][] = [];
+    this.#attempt = { source, mayGiveUp, lacking, guarded };
     try {
       const result = read();
-      const isLastInLine = this.#attempts === 1 && misses - before === this.#guarded.length;
-      if (isLastInLine) for (const [kind, key] of this.#guarded) this.#ask(kind, key);
-      return { result, settled: misses === before };
+      if (lacking.size === 0) for (const [kind, key] of guarded) this.#ask(kind, key);
+      return { result, settled: lacking.size + guarded.length === 0 };
+    } catch (thrown) {
+      if (thrown !== GIVEN_UP) throw thrown;
+      return { settled: false };
     } finally {
-      if (--this.#attempts === 0) this.#guarded = [];
+      this.#attempt = undefined;
+      for (const kind of lacking) this.#waiting.set(kind, (this.#waiting.get(kind) ?? 0) + 1);
     }
   }
 
@@ -90,10 +117,17 @@ export class Facts {
     return [...this.#asked.values()].reduce((sum, keys) => sum + keys.size, 0);
   }
 
-  /** Fetches all that was asked for, the kinds side by side. */
+  /** Fetches what was asked for, the kinds side by side. */
   async fetch(source: FactSource): Promise<void> {
-    const batches = [...this.#asked].map(([kind, keys]) => ({ kind, keys: [...keys.values()] }));
+    // Attempts that were given up have yet to ask for the other kinds, and one large batch is cheaper than two.
+    const isDue = (kind: AnyKind): boolean =>
+      this.#blocking.size === 0 || this.#blocking.has(kind) || kind.atHand !== undefined;
+    const batches = [...this.#asked]
+      .filter(([kind]) => isDue(kind))
+      .map(([kind, keys]) => ({ kind, keys: [...keys.values()] }));
     this.#asked.clear();
+    this.#waiting.clear();
+    this.#blocking.clear();
     await Promise.all(
       batches.map(async ({ kind, keys }) => {
         const answers = await source.fetch(kind, keys);
@@ -109,19 +143,19 @@ export class Facts {
   /** Repeats `read` until it has all that it asks for. */
   async settle<T>(source: FactSource, read: () => T): Promise<T> {
     for (;;) {
-      const { result, settled } = this.attempt(read);
-      if (settled) return result;
+      const { result, settled } = this.attempt(read, source);
+      if (settled) return result as T;
       await this.fetch(source);
     }
   }
 
   #ask(kind: AnyKind, key: Key): void {
-    getOrAdd(this.#asked, kind, () => new Map()).set(slotOf(key), key);
+    getOrAdd(this.#asked, kind, () => new Map()).set(`${key.namespace}/${slotOf(key.name, key.from)}`, key);
   }
 }
 
-function slotOf({ name, namespace, from }: Key): string {
-  return from === undefined ? `${namespace}/${name}` : `${namespace}/${name}\0${from}`;
+function slotOf(name: string, from: string | undefined): string {
+  return from === undefined ? name : `${name}\0${from}`;
 }
 
 /** Finds the items of a list fact by key. The index is built once for each list. */

@@ -87,3 +87,13 @@ it('judges the healthy replicas of a workload together, wherever they run', asyn
   expect((await server.report('audit')).summary.pods).toBe(60);
   expect(passes.mock.calls.length).toBeLessThan(5);
 });
+
+it('runs the rules about once for each of many workloads', async () => {
+  const names = times(300, (index) => `app-${index}`);
+  const pods = names.map((name) => running(named(name, pod({ configMap: { name } }))));
+  const server = await apiServer([node(), ...pods, ...names.map(settings)]);
+  const passes = vi.spyOn(RULES[0], 'run');
+  onTestFinished(() => passes.mockRestore());
+  expect((await server.report('audit', '-A')).summary).toMatchObject({ pods: 300, error: 0 });
+  expect(passes.mock.calls.length).toBeLessThan(350);
+});

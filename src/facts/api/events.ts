@@ -4,6 +4,7 @@ import { apiPath, type ApiClient } from '../../kube/client.ts';
 import { byKeys, getOrAdd, groupBy, memoize } from '../../shared/collections.ts';
 import { known, type Fact } from '../../shared/fact.ts';
 import { maskCredentials } from '../../shared/mask.ts';
+import { KeptLists } from '../kept-lists.ts';
 import { oneByOne, refusalAsFact, type FactKind, type Files } from '../kind.ts';
 import { coreGrant } from '../roles.ts';
 
@@ -37,22 +38,35 @@ export const events: FactKind<readonly EventInfo[]> = {
   },
 };
 
+/** By namespace: what `keep` takes from each of its events with this reason. */
+export function eventsWithReason<T>(reason: string, keep: (event: CoreV1Event) => T): FactKind<readonly T[]> {
+  const lists = new KeptLists(async ({ client }, scope) => {
+    const byNamespace = new Map<string, T[]>();
+    const refusal = await readEvents(client, scope || undefined, `reason=${reason}`, (event) =>
+      getOrAdd(byNamespace, event.metadata.namespace ?? '', () => []).push(keep(event)),
+    );
+    return refusal ?? known(byNamespace);
+  });
+  const partOf = (list: Fact<Map<string, T[]>>, namespace: string): Fact<T[]> =>
+    list.state === 'known' ? known(list.value.get(namespace) ?? []) : list;
+  return {
+    grants: [],
+    fromCluster: oneByOne(async ({ namespace }, cluster) => partOf(await lists.get(cluster, namespace), namespace)),
+    atHand({ namespace }, cluster) {
+      const list = lists.atHand(cluster, namespace);
+      return list && partOf(list, namespace);
+    },
+  };
+}
+
 /** The volumes of a namespace that the kubelet has failed to set up or refresh, by their names. */
-export const failedVolumes: FactKind<ReadonlySet<string>> = {
-  grants: [],
-  async fromCluster(keys, { client }) {
-    const byNamespace = new Map<string, Set<string>>();
-    const only = keys.length === 1 ? keys[0]?.namespace : undefined;
-    const refusal = await readEvents(client, only, 'reason=FailedMount', ({ metadata, message }) => {
-      const volume = /for volume "([^"]+)"/.exec(message ?? '')?.[1];
-      if (volume) getOrAdd(byNamespace, metadata.namespace ?? '', () => new Set()).add(volume);
-    });
-    return keys.map(({ namespace }) => refusal ?? known(byNamespace.get(namespace) ?? new Set<string>()));
-  },
-};
+export const failedVolumes = eventsWithReason(
+  'FailedMount',
+  ({ message }) => /for volume "([^"]+)"/.exec(message ?? '')?.[1],
+);
 
 /** Gives the server's refusal, if it refuses. */
-export async function readEvents(
+async function readEvents(
   client: ApiClient,
   namespace: string | undefined,
   fieldSelector: string | undefined,

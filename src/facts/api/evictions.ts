@@ -3,7 +3,7 @@ import { secondsOf } from '../../declared/metadata.ts';
 import { apiPath } from '../../kube/client.ts';
 import { known } from '../../shared/fact.ts';
 import { oneByOne, refusalAsFact, type FactKind } from '../kind.ts';
-import { eventInfo, eventsAmong, readEvents } from './events.ts';
+import { eventInfo, eventsAmong, eventsWithReason } from './events.ts';
 
 export interface Eviction {
   readonly pod: string;
@@ -13,26 +13,18 @@ export interface Eviction {
 
 /** The evictions of a namespace that events still tell of, as they do for about an hour. */
 export const recentEvictions: FactKind<readonly Eviction[]> = {
-  grants: [],
-  async fromCluster(keys, cluster) {
-    const { client, whole } = cluster;
-    const found: CoreV1Event[] = [];
-    const read = (namespace?: string) => readEvents(client, namespace, 'reason=Evicted', (event) => found.push(event));
-    const ofAll = whole ? read() : undefined;
-    return oneByOne(
-      async ({ namespace }) => (await (ofAll ?? read(namespace))) ?? known(evictionsIn(found, namespace)),
-    )(keys, cluster);
+  ...eventsWithReason('Evicted', evictionOf),
+  fromFiles({ namespace }, files) {
+    const own = eventsAmong(files).filter(
+      ({ reason, metadata }) => reason === 'Evicted' && metadata.namespace === namespace,
+    );
+    return files.live ? undefined : known(own.map(evictionOf));
   },
-  fromFiles: ({ namespace }, files) => (files.live ? undefined : known(evictionsIn(eventsAmong(files), namespace))),
 };
 
-function evictionsIn(list: readonly CoreV1Event[], namespace: string): Eviction[] {
-  return list
-    .filter(({ reason, metadata }) => reason === 'Evicted' && metadata.namespace === namespace)
-    .map((event) => {
-      const { message, lastSeen } = eventInfo(event);
-      return { pod: event.involvedObject?.name ?? '', message, at: lastSeen };
-    });
+function evictionOf(event: CoreV1Event): Eviction {
+  const { message, lastSeen } = eventInfo(event);
+  return { pod: event.involvedObject?.name ?? '', message, at: lastSeen };
 }
 
 /** Those that the pods themselves still tell of, which they do until someone deletes them. */

@@ -79,7 +79,7 @@ export function presenceOf(reference: Reference, pod: Pod, volume: V1Volume): Fa
   const content = contentOf(reference, pod, volume);
   if (content || isTokenVolume(volume)) return content;
   if (reference.kind === 'ConfigMap') return facts.get(configMapNames, reference.name, shape.namespace);
-  const failsToRefresh = valueOf(facts.get(failedVolumes, '', shape.namespace))?.has(volume.name);
+  const failsToRefresh = valueOf(facts.get(failedVolumes, '', shape.namespace))?.includes(volume.name);
   return failsToRefresh ? facts.get(secrets, reference.name, shape.namespace) : undefined;
 }
 

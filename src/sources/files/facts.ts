@@ -17,6 +17,10 @@ export function isBuiltIn({ object }: Manifest, kind: string): boolean {
 export function fileFacts(reading: Reading, defaultNamespace: string, cluster?: FactSource): FactSource {
   const files = new Catalogue(reading, defaultNamespace, cluster !== undefined);
   return {
+    atHand(kind, key) {
+      if (cluster && kind.clusterFirst) return undefined;
+      return kind.fromFiles?.(key, files) ?? (cluster ? undefined : NOT_IN_FILES);
+    },
     async fetch(kind, keys) {
       const own = keys.map((key) => kind.fromFiles?.(key, files));
       const passedOn = uniqueBy(
