@@ -1,5 +1,5 @@
 import type { V1Volume, V1VolumeMount } from '@kubernetes/client-node';
-import { isRecord } from '../shared/json.ts';
+import { isRecord, isSameJson } from '../shared/json.ts';
 import { VOLUMES } from './presets/merge.ts';
 import { containersOf, isTokenVolume, mountKey, type CutSpec } from './spec.ts';
 
@@ -76,7 +76,7 @@ function sourceChange(before: V1Volume, after: V1Volume): string {
 
 /** The server adds defaults and drops empty values, which is no change. */
 function sameSource(before: V1Volume, after: V1Volume): boolean {
-  if (before === after || JSON.stringify(before) === JSON.stringify(after)) return true;
+  if (isSameJson(before, after)) return true;
   // What it fills into these depends on what was written.
   if ((before.ephemeral && after.ephemeral) ?? (before.image && after.image)) return survives(before, after);
   return VOLUMES.identity(before) === VOLUMES.identity(after);

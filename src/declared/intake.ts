@@ -1,6 +1,7 @@
 import type { V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { getOrAdd } from '../shared/collections.ts';
 import type { Fact } from '../shared/fact.ts';
+import { isSameJson } from '../shared/json.ts';
 import { BINARY_NAME, MANAGED_BY_LABEL } from '../shared/plugin.ts';
 import { claimInfo } from './claim.ts';
 import { controllerOf, IGNORE_ANNOTATION, lastAppliedSpec, secondsOf, type Owner } from './metadata.ts';
@@ -70,6 +71,7 @@ export class Intake {
   readonly #presets: Fact<Presets>;
   readonly #now: number | undefined;
   readonly #observable: boolean;
+  #last: Shape | undefined;
 
   /** `now`, in seconds, is for pods that are read live. Container ids are kept only if a probe may need them. */
   constructor(presets: Fact<Presets>, now?: number, observable = true) {
@@ -86,9 +88,12 @@ export class Intake {
     const cut = cutSpec(spec);
     const tokenVolume = cut.volumes?.find(isTokenVolume)?.name;
     const applied = controller ? undefined : lastAppliedSpec(metadata, ['spec']);
+    const { programs, ignore, injectors } = sharedParts(metadata, spec);
 
     const shape: Shape = {
-      ...sharedParts(metadata, spec),
+      programs,
+      ignore,
+      injectors,
       namespace,
       owner: staticOwner(pod) ?? controller ?? { apiVersion: 'v1', kind: 'Pod', name },
       planned: false,
@@ -101,7 +106,7 @@ export class Intake {
     const statuses = statusesOf(pod);
     const moment = { now: this.#now, deleting: Boolean(metadata.deletionTimestamp) };
     return {
-      shape: getOrAdd(this.#shapes, digestOf(shape), () => ({ ...shape, spec: this.pool.spec(shape.spec) })),
+      shape: this.#share(shape),
       name,
       uid: metadata.uid ?? `${namespace}/${name}`,
       staticUid: staticUid || undefined,
@@ -119,7 +124,7 @@ export class Intake {
       ),
       hold: holdOf(pod),
       origin,
-      ...(endingOf(pod) && { ending: endingOf(pod) }),
+      ending: endingOf(pod),
     };
   }
 
@@ -148,6 +153,13 @@ export class Intake {
     };
     const name = owner.kind === 'Pod' ? owner.name : undefined;
     return { shape, name, node: spec.nodeName || undefined, states: containersOf(spec).map(() => NOT_STARTED), origin };
+  }
+
+  #share(shape: Shape): Shape {
+    // Replicas are listed side by side, and comparing is cheaper than a digest.
+    if (!this.#last || !isSameJson(this.#last, shape))
+      this.#last = getOrAdd(this.#shapes, digestOf(shape), () => ({ ...shape, spec: this.pool.spec(shape.spec) }));
+    return this.#last;
   }
 
   #trim(state: ContainerState): ContainerState {

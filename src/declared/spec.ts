@@ -31,9 +31,10 @@ const CONTAINER_LISTS: readonly ContainerList[] = ['initContainers', 'containers
 
 /** Every container of a pod, in the order in which they start. */
 export function containersOf<C extends CutContainer>(spec: CutSpec<C>): ContainerEntry<C>[] {
-  return CONTAINER_LISTS.flatMap((list) =>
-    (spec[list] ?? []).map((container) => ({ container, list, type: containerType(list, container) })),
-  );
+  const entries: ContainerEntry<C>[] = [];
+  for (const list of CONTAINER_LISTS)
+    for (const container of spec[list] ?? []) entries.push({ container, list, type: containerType(list, container) });
+  return entries;
 }
 
 function containerType(list: ContainerList, container: CutContainer): ContainerType {

@@ -42,6 +42,7 @@ export class HttpApiClient implements ApiClient {
     const scope = this.#transport.scope(options.signal);
     const source: PageSource = {
       path,
+      withoutManagedFields: options.withoutManagedFields,
       download: (token) => {
         // A token carries its own version, and the server refuses a second one.
         const query = token

@@ -13,6 +13,8 @@ export interface RequestOptions {
   readonly query?: Query;
   /** Ask for PartialObjectMetadata, where the server has it. */
   readonly metadataOnly?: boolean;
+  /** For a list: leave out `metadata.managedFields`, where that saves parsing them. */
+  readonly withoutManagedFields?: boolean;
   /** Ask for the rows that `kubectl get` prints, and accept nothing else. */
   readonly asTable?: boolean;
   /** When it fires, a request fails with its reason; `lines` just ends. */

@@ -13,32 +13,40 @@ const BATCH_SIZE = 64 * 1024;
 const ITEMS_START = ',"items":[';
 /** Enough for `{"metadata":{`, or the start of a kind: how each item of a list begins. */
 const OPENING_SIZE = 13;
+/** They take half the time of parsing a pod. No text inside a JSON string can match, since its quotes are escaped. */
+const MANAGED_FIELDS = /,"managedFields":\[[^\]]*\](?=\},"spec":)/g;
 
 /**
  * Opens a page of a list. A built-in kind has its metadata before its items, so its token is known before they are
  * parsed. Any other page is left to `parse`, which throws on what is not a list.
  */
-export function openPage(body: Buffer, parse: (text: string) => JsonObject): Page {
+export function openPage(body: Buffer, parse: (text: string) => JsonObject, withoutManagedFields = false): Page {
   const itemsAt = body.subarray(0, HEAD_SIZE).indexOf(ITEMS_START);
   const head = itemsAt < 0 ? undefined : parseObject(`${body.toString('utf8', 0, itemsAt)}}`);
   if (head?.metadata) {
-    return { continueToken: tokenOf(head), batches: batches(body, itemsAt + ITEMS_START.length, parse) };
+    const trim = (text: string): string => (withoutManagedFields ? text.replace(MANAGED_FIELDS, '') : text);
+    return { continueToken: tokenOf(head), batches: batches(body, itemsAt + ITEMS_START.length, parse, trim) };
   }
   const list = parse(body.toString());
   return { continueToken: tokenOf(list), batches: [itemsOf(list)] };
 }
 
-function* batches(body: Buffer, firstItem: number, parse: (text: string) => JsonObject): Generator<unknown[]> {
+function* batches(
+  body: Buffer,
+  firstItem: number,
+  parse: (text: string) => JsonObject,
+  trim: (text: string) => string,
+): Generator<unknown[]> {
   const likelyNextItem = `,${body.toString('utf8', firstItem, firstItem + OPENING_SIZE)}`;
   let start = firstItem;
   for (let end = start + BATCH_SIZE; (end = body.indexOf(likelyNextItem, end)) >= 0; end = start + BATCH_SIZE) {
     // A cut inside an item leaves its brackets unbalanced, so whatever parses was cut between two.
-    const batch = parseObject(`{"items":[${body.toString('utf8', start, end)}]}`);
+    const batch = parseObject(`{"items":[${trim(body.toString('utf8', start, end))}]}`);
     if (!batch) break;
     yield itemsOf(batch);
     start = end + 1;
   }
-  yield itemsOf(parse(`{"items":[${body.toString('utf8', start)}`));
+  yield itemsOf(parse(`{"items":[${trim(body.toString('utf8', start))}`));
 }
 
 function tokenOf({ metadata }: JsonObject): string | undefined {

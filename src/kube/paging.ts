@@ -6,6 +6,7 @@ import { openPage } from './page.ts';
 
 export interface PageSource {
   readonly path: string;
+  readonly withoutManagedFields?: boolean;
   readonly download: (token: string | undefined) => Promise<Buffer>;
   readonly parse: (text: string) => JsonObject;
 }
@@ -47,7 +48,7 @@ export async function readPages<T>(source: PageSource, onItems: (items: T[]) => 
       next = source.download(token);
       continue;
     }
-    const { continueToken, batches } = openPage(page, source.parse);
+    const { continueToken, batches } = openPage(page, source.parse, source.withoutManagedFields);
     next = prefetch(continueToken);
     // Lets the request leave before parsing takes the thread.
     if (next) await nextTurn();

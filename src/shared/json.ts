@@ -13,3 +13,14 @@ export function parseObject(text: string): JsonObject | undefined {
     return undefined;
   }
 }
+
+/** For plain data. Node's own `isDeepStrictEqual` is several times as slow. */
+export function isSameJson(left: unknown, right: unknown): boolean {
+  if (left === right) return true;
+  if (Array.isArray(left) && Array.isArray(right))
+    return left.length === right.length && left.every((item, index) => isSameJson(item, right[index]));
+  if (!isRecord(left) || !isRecord(right)) return false;
+  for (const key in left) if (!isSameJson(left[key], right[key])) return false;
+  for (const key in right) if (right[key] !== undefined && !Object.hasOwn(left, key)) return false;
+  return true;
+}

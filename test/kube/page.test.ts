@@ -29,3 +29,16 @@ test('a page that is cut short is an error, not a shorter list', () => {
   const text = JSON.stringify({ metadata: {}, items: [pod(40_000), pod(40_000)] });
   expect(() => [...open(text.slice(0, -2)).batches]).toThrow(SyntaxError);
 });
+
+test('managed fields are left out, and nothing that only looks like them', () => {
+  const entries = (key) => [{ manager: 'm', fieldsV1: { 'f:spec': { [key]: {} } } }];
+  const lookalike = JSON.stringify({ metadata: { name: 'a', managedFields: entries('.') }, spec: {} });
+  const plain = { metadata: { name: 'a', annotations: { copy: lookalike } }, spec: { text: lookalike } };
+  const kept = [
+    { metadata: { name: 'a', managedFields: entries('k:{"list":[1]}') }, spec: {} },
+    { metadata: { name: 'a', managedFields: entries('.'), uid: 'later' }, spec: {} },
+  ];
+  const items = [{ ...plain, metadata: { ...plain.metadata, managedFields: entries('.') } }, ...kept];
+  const page = openPage(Buffer.from(JSON.stringify({ metadata: {}, items })), JSON.parse, true);
+  expect([...page.batches].flat()).toEqual([plain, ...kept]);
+});

@@ -29,6 +29,7 @@ export async function listPods(
   };
   await client.list(apiPath('v1', namespace, 'pods'), onPage, {
     query: { labelSelector: labelSelector || undefined, fieldSelector },
+    withoutManagedFields: true,
   });
 }
 

@@ -87,12 +87,12 @@ async function readWorkloads(client: ApiClient, { namespace, scope, subjects, fa
   };
   const listKind = async (kind: WorkloadKind): Promise<void> => {
     const onPage = (page: WorkloadObject[]): void => page.forEach((workload) => keep(kind, workload));
-    await readResource(workloads[kind], namespace, undefined, (path) => client.list(path, onPage)).catch(
-      (error: unknown) => {
-        const cause = refusalAsFact(error, 'list every kind of workload');
-        if (cause.state === 'unknown') gaps.push({ what: `${kind}s without pods`, cause });
-      },
-    );
+    await readResource(workloads[kind], namespace, undefined, (path) =>
+      client.list(path, onPage, { withoutManagedFields: true }),
+    ).catch((error: unknown) => {
+      const cause = refusalAsFact(error, 'list every kind of workload');
+      if (cause.state === 'unknown') gaps.push({ what: `${kind}s without pods`, cause });
+    });
   };
   await Promise.all(WORKLOAD_KIND_NAMES.map(listKind));
   for (const [name, infos] of gaps.length === 0 ? lasting : [])
