@@ -14,7 +14,7 @@ export interface Engine {
   readonly status: Status;
 }
 
-/** Up to this many pods, every attempt runs to its end, which costs passes and saves round trips. */
+/** Up to this many pods, every pod is attempted at once and to the end, which costs passes and saves round trips. */
 const FEW = 50;
 
 /**
@@ -28,7 +28,7 @@ export async function settle<T>(
   onSettled: (pod: Pod, group: Group, result: T) => void = () => undefined,
 ): Promise<void> {
   const { facts } = world;
-  const mayGiveUp = subjects.length > FEW;
+  const areMany = subjects.length > FEW;
   let open: Group[] = [...groupBy(subjects, ({ shape }) => shape).values()];
   for (const group of open) group.sort(byKeys(rankOf));
   /** The first part is that of the pod itself. Comparing may ask for the replicas' own facts, such as their nodes. */
@@ -43,8 +43,10 @@ export async function settle<T>(
         const pod = modelPod(group[0], world);
         return { pod, seen: look(pod) };
       };
-      const { result, settled } = facts.attempt(judge, factSource, mayGiveUp);
-      const [alike = group, ...others] = result && group.length > 1 ? partition(group, result.pod.traits) : [];
+      const { result, settled } = facts.attempt(judge, factSource, areMany);
+      // Among many, replicas wait until the first of them has asked for what they have in common.
+      const splits = result && group.length > 1 && (settled || !areMany);
+      const [alike = group, ...others] = splits ? partition(group, result.pod.traits) : [];
       for (const other of others) open.push(other);
       if (result && settled) onSettled(result.pod, alike, result.seen);
       else waiting.push(alike);

@@ -12,14 +12,19 @@ export function isPending(fact: Fact<unknown> | undefined): boolean {
 /** Counts for every store. Attempts are synchronous, so what it gains during one belongs to that one. */
 let misses = 0;
 
+/** A part of a pod's model. It holds what is derived from it, since a WeakMap would keep every model alive for long. */
+export interface Deriving {
+  readonly derived: Map<unknown, unknown>;
+}
+
 /** Like `memoize`, but it forgets a result that rests on a pending read, which the next reader must meet too. */
-export function derive<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const results = new WeakMap<K, V>();
+export function derive<K extends Deriving, V>(compute: (key: K) => V): (key: K) => V {
   return (key) => {
-    if (results.has(key)) return results.get(key) as V;
+    const kept = key.derived.get(compute);
+    if (kept !== undefined || key.derived.has(compute)) return kept as V;
     const before = misses;
     const result = compute(key);
-    if (misses === before) results.set(key, result);
+    if (misses === before) key.derived.set(compute, result);
     return result;
   };
 }
@@ -121,7 +126,7 @@ export class Facts {
   async fetch(source: FactSource): Promise<void> {
     // Attempts that were given up have yet to ask for the other kinds, and one large batch is cheaper than two.
     const isDue = (kind: AnyKind): boolean =>
-      this.#blocking.size === 0 || this.#blocking.has(kind) || kind.atHand !== undefined;
+      this.#blocking.size === 0 || this.#blocking.has(kind) || kind.atHand !== undefined || kind.guarded === true;
     const batches = [...this.#asked]
       .filter(([kind]) => isDue(kind))
       .map(([kind, keys]) => ({ kind, keys: [...keys.values()] }));

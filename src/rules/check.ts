@@ -3,12 +3,27 @@ import type { Unknown } from '../shared/fact.ts';
 import { misspeltField } from './admission/misspelt-field.ts';
 import { RULES } from './all.ts';
 import { mountFailed } from './host-paths/mount-failed.ts';
-import { isAtLeast, type Diagnosis, type Gap, type Rule } from './rule.ts';
+import { isAtLeast, type Diagnosis, type Gap, type Results, type Rule } from './rule.ts';
+
+/** The rule in which the last pod's attempt was given up. The next pod is likely to lack the same kind of fact. */
+let interrupted: Rule | undefined;
+
+function runRules(pod: Pod, enabled: readonly Rule[]): Results {
+  const rules = RULES.filter((rule) => !rule.optIn || enabled.includes(rule));
+  // Trying it first spares the rules before it.
+  if (interrupted && rules.includes(interrupted)) interrupted.run(pod, { diagnoses: [], gaps: [] });
+  const results: Results = { diagnoses: [], gaps: [] };
+  for (const rule of rules) {
+    interrupted = rule;
+    rule.run(pod, results);
+  }
+  interrupted = undefined;
+  return results;
+}
 
 /** Runs every rule on a pod. One cause gives one finding: what another finding explains becomes a note of it. */
-export function checkPod(pod: Pod, enabled: readonly Rule[] = []): { diagnoses: Diagnosis[]; gaps: Gap[] } {
-  const results: { diagnoses: Diagnosis[]; gaps: Gap[] } = { diagnoses: [], gaps: [] };
-  for (const rule of RULES) if (!rule.optIn || enabled.includes(rule)) rule.run(pod, results);
+export function checkPod(pod: Pod, enabled: readonly Rule[] = []): Results {
+  const results = runRules(pod, enabled);
   const settled = results.diagnoses.filter(
     (diagnosis) => diagnosis.rule === misspeltField || !isUnsettled(pod, diagnosis),
   );

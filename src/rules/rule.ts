@@ -92,8 +92,13 @@ export interface RuleDocs {
   readonly absorbs?: readonly string[];
 }
 
+export interface Results {
+  readonly diagnoses: Diagnosis[];
+  readonly gaps: Gap[];
+}
+
 export interface Rule extends RuleDocs {
-  run(pod: Pod, results: { diagnoses: Diagnosis[]; gaps: Gap[] }): void;
+  run(pod: Pod, results: Results): void;
 }
 
 type Check<T> = (target: T) => Draft | Iterable<Draft> | undefined;

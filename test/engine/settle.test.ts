@@ -51,8 +51,9 @@ it.each([
 
 it('shows a pending read to every reader of a derived value', () => {
   const facts = new Facts();
-  const read = derive((_: object) => facts.get(colour));
-  expect([1, 2].map(() => facts.attempt(() => read(facts)).settled)).toEqual([false, false]);
+  const part = { derived: new Map() };
+  const read = derive(() => facts.get(colour));
+  expect([1, 2].map(() => facts.attempt(() => read(part)).settled)).toEqual([false, false]);
 });
 
 it('throws at a read that nothing answers', async () => {

@@ -22,11 +22,12 @@ const progressOf = memoize((_: Cluster): { nodes: number; refusal?: Fact<never> 
 /** By node: what its kubelet last measured of each volume, by `POD UID/VOLUME`. It may be a minute old. */
 export const volumeStats: FactKind<ReadonlyMap<string, VolumeStats>> = {
   grants: [coreGrant('kubelet-gates', 'nodes/proxy', ['get'], 'Free space, where no debug pod may run')],
+  atHand: (_, cluster) => whyNoMore(cluster),
   fromCluster: oneByOne(async ({ name }, cluster) => {
     const progress = progressOf(cluster);
-    if (progress.refusal) return progress.refusal;
-    if (++progress.nodes > cluster.mostNodes)
-      return unknown('max-nodes', `only ${cluster.mostNodes} kubelets are asked for free space; raise --max-nodes`);
+    const excuse = whyNoMore(cluster);
+    if (excuse) return excuse;
+    progress.nodes++;
     const path = apiPath('v1', undefined, 'nodes', name, 'proxy', 'stats', 'summary');
     try {
       return known(
@@ -38,6 +39,12 @@ export const volumeStats: FactKind<ReadonlyMap<string, VolumeStats>> = {
     }
   }),
 };
+
+function whyNoMore(cluster: Cluster): Fact<never> | undefined {
+  const { nodes, refusal } = progressOf(cluster);
+  if (refusal || nodes < cluster.mostNodes) return refusal;
+  return unknown('max-nodes', `only ${cluster.mostNodes} kubelets are asked for free space; raise --max-nodes`);
+}
 
 function byVolume({ pods = [] }: Summary): Map<string, VolumeStats> {
   const stats = new Map<string, VolumeStats>();

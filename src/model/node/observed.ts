@@ -1,4 +1,5 @@
 import { uidOnNode } from '../../declared/subject.ts';
+import { derive } from '../../facts/store.ts';
 import {
   volumeKey,
   type ContainerObservation,
@@ -7,7 +8,7 @@ import {
   type Walk,
 } from '../../linux/observation.ts';
 import { deepestHolder, isKernelPath, isWithin, joinPath, pathBelow, throughVarRun } from '../../linux/paths.ts';
-import { memoize, unique } from '../../shared/collections.ts';
+import { unique } from '../../shared/collections.ts';
 import { ABSENT, known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
 import { inlineDirectoryOf } from '../pod/migration.ts';
 import { subPathText, type Container, type Mount, type Pod } from '../pod/pod.ts';
@@ -15,7 +16,7 @@ import { isApiVolume, type Volume } from '../pod/volume.ts';
 import { runtimeId, type Look, type Place } from './questions.ts';
 
 /** Any look at a pod takes in its containers, and the root of each mount with what lies directly in it. */
-const askAboutMounts = memoize(({ questions, containers, mounts }: Pod): void => {
+const askAboutMounts = derive(({ questions, containers, mounts }: Pod): void => {
   for (const id of questions ? unique(containers.map(runtimeId)) : []) questions?.about(id);
   for (const mount of questions ? mounts : []) {
     const { host } = mount.volume;

@@ -13,7 +13,7 @@ import { NOT_STARTED, type ContainerState } from '../../declared/status.ts';
 import { specOf, uidOnNode, type Shape, type Subject } from '../../declared/subject.ts';
 import { expandSubPath, type Expansion } from '../../declared/variables.ts';
 import { nodes, type NodeInfo } from '../../facts/api/node.ts';
-import type { Facts } from '../../facts/store.ts';
+import type { Deriving, Facts } from '../../facts/store.ts';
 import type { NodeObservation } from '../../linux/observation.ts';
 import { cleanPath, deepestHolder, throughVarRun } from '../../linux/paths.ts';
 import { getOrAdd } from '../../shared/collections.ts';
@@ -39,7 +39,7 @@ export interface World {
 }
 
 /** A subject joined to its facts: what rules look at. */
-export interface Pod {
+export interface Pod extends Deriving {
   /** What is read of it sets the pod apart from the replicas that differ in that. */
   readonly subject: Subject;
   readonly traits: Traits;
@@ -58,7 +58,7 @@ export interface Pod {
   readonly mounts: readonly Mount[];
 }
 
-export interface Container {
+export interface Container extends Deriving {
   readonly pod: Pod;
   readonly name: string;
   readonly type: ContainerType;
@@ -68,7 +68,7 @@ export interface Container {
   readonly mounts: readonly Mount[];
 }
 
-export interface Mount {
+export interface Mount extends Deriving {
   readonly pod: Pod;
   readonly container: Container;
   readonly volume: Volume;
@@ -108,6 +108,7 @@ export function modelPod(own: Subject, world: World): Pod {
     volumes: usedVolumes,
     containers,
     mounts,
+    derived: new Map(),
   };
   // A volume that no container uses is never set up, so it is left out.
   const use = (name: string): Volume | undefined =>
@@ -119,13 +120,31 @@ export function modelPod(own: Subject, world: World): Pod {
   for (const [index, { container: containerSpec, type, list }] of containersOf(spec).entries()) {
     const its: Mount[] = [];
     const state = subject.states[index] ?? NOT_STARTED;
-    const container: Container = { pod, name: containerSpec.name, type, list, spec: containerSpec, state, mounts: its };
+    const container: Container = {
+      pod,
+      name: containerSpec.name,
+      type,
+      list,
+      spec: containerSpec,
+      state,
+      mounts: its,
+      derived: new Map(),
+    };
     for (const mount of containerSpec.volumeMounts ?? []) {
       const volume = use(mount.name);
       if (!volume) continue;
       const declared = mount.readOnly ? 'ro' : 'rw';
       const subPath = subPathOf(mount, container);
-      its.push({ pod, container, volume, spec: mount, path: cleanPath(mount.mountPath), declared, subPath });
+      its.push({
+        pod,
+        container,
+        volume,
+        spec: mount,
+        path: cleanPath(mount.mountPath),
+        declared,
+        subPath,
+        derived: new Map(),
+      });
     }
     for (const device of containerSpec.volumeDevices ?? []) use(device.name);
     containers.push(container);
