@@ -7,31 +7,40 @@ export class Pool {
   /** A part that is in the pool stands by its number in the keys of larger ones, which keeps those short. */
   readonly #numbers = new Map<unknown, number>();
 
-  part<T>(value: T): T {
+  /** `outline` is the value, with its pooled parts as their numbers. */
+  part<T>(value: T, outline: unknown = value): T {
     if (value === undefined) return value;
-    const key = JSON.stringify(value, (_, inner: unknown) =>
-      this.#numbers.has(inner) ? { '#': this.#numbers.get(inner) } : inner,
-    );
-    return getOrAdd(this.#parts, key, () => {
+    return getOrAdd(this.#parts, JSON.stringify(outline), () => {
       if (typeof value === 'object') this.#numbers.set(value, this.#numbers.size);
       return value;
     }) as T;
   }
 
   spec(spec: CutSpec): CutSpec {
-    const list = <T>(items: T[] | undefined): T[] | undefined => this.part(items?.map((item) => this.part(item)));
     const { initContainers, containers } = mapContainers(spec, (container) => ({
       ...container,
       securityContext: this.part(container.securityContext),
       resources: this.part(container.resources),
-      volumeMounts: list(container.volumeMounts),
+      volumeMounts: this.#list(container.volumeMounts),
     }));
-    return this.part({
+    return this.#holder({
       ...spec,
-      initContainers: list(initContainers),
-      containers: list(containers) ?? [],
+      initContainers: this.#list(initContainers),
+      containers: this.#list(containers) ?? [],
       securityContext: this.part(spec.securityContext),
-      volumes: list(spec.volumes),
+      volumes: this.#list(spec.volumes),
     });
+  }
+
+  #list<T extends object>(items: readonly T[] | undefined): T[] | undefined {
+    return items && this.#holder(items.map((item) => this.#holder(item)));
+  }
+
+  /** For an object or an array whose own values may be in the pool. */
+  #holder<T extends object>(value: T): T {
+    const outline: unknown[] = [Array.isArray(value)];
+    for (const [key, inner] of Object.entries(value))
+      if (inner !== undefined) outline.push(key, this.#numbers.get(inner) ?? [inner]);
+    return this.part(value, outline);
   }
 }

@@ -43,6 +43,7 @@ export class HttpApiClient implements ApiClient {
     const source: PageSource = {
       path,
       withoutManagedFields: options.withoutManagedFields,
+      notBefore: options.notBefore,
       download: (token) => {
         // A token carries its own version, and the server refuses a second one.
         const query = token

@@ -15,6 +15,8 @@ export interface RequestOptions {
   readonly metadataOnly?: boolean;
   /** For a list: leave out `metadata.managedFields`, where that saves parsing them. */
   readonly withoutManagedFields?: boolean;
+  /** For a list: its first two pages download at once, but no item is handed over before this. */
+  readonly notBefore?: Promise<unknown>;
   /** Ask for the rows that `kubectl get` prints, and accept nothing else. */
   readonly asTable?: boolean;
   /** When it fires, a request fails with its reason; `lines` just ends. */

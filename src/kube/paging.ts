@@ -7,6 +7,7 @@ import { openPage } from './page.ts';
 export interface PageSource {
   readonly path: string;
   readonly withoutManagedFields?: boolean;
+  readonly notBefore?: Promise<unknown>;
   readonly download: (token: string | undefined) => Promise<Buffer>;
   readonly parse: (text: string) => JsonObject;
 }
@@ -16,6 +17,8 @@ interface Item {
 }
 
 const MOST_RESTARTS = 3;
+/** Far above the size up to which buffers share their memory. */
+const LARGE_PAGE = 512 * 1024;
 
 /** Hands over every item of a list once, in order, while the next page downloads. */
 export async function readPages<T>(source: PageSource, onItems: (items: T[]) => void): Promise<void> {
@@ -52,8 +55,15 @@ export async function readPages<T>(source: PageSource, onItems: (items: T[]) => 
     next = prefetch(continueToken);
     // Lets the request leave before parsing takes the thread.
     if (next) await nextTurn();
+    await source.notBefore;
     for (const items of batches) onItems(place.advance(items as Item[]) as T[]);
+    release(page);
   }
+}
+
+/** A large page has grown old by now, and would wait for a full collection. Its new owner dies young. */
+function release({ buffer, length }: Buffer): void {
+  if (length > LARGE_PAGE && buffer instanceof ArrayBuffer) structuredClone(buffer, { transfer: [buffer] });
 }
 
 /** How far a list has been read. Items come in the order of their storage keys, so the last key is enough. */

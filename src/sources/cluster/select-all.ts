@@ -28,7 +28,7 @@ export async function selectAll(
   const namespace = scope.allNamespaces ? undefined : (scope.namespace ?? client.namespace);
   const intake = new Intake(await fetchPresets(client, namespace), Date.now() / 1000, observable);
   const subjects: Subject[] = [];
-  await listPods(
+  const reading = listPods(
     client,
     { namespace, node, labelSelector: scope.selector && selectorToString(scope.selector) },
     (pod) => {
@@ -36,7 +36,13 @@ export async function selectAll(
       if (subjects.length % 100 === 0) status.progress(`Read ${plural(subjects.length, 'pod')}`);
     },
   );
-  if (node !== undefined) return { subjects, gaps: [] };
+  if (node !== undefined) return reading.then(() => ({ subjects, gaps: [] }));
+  const withPods = new Set<string>();
+  const podsRead = reading.then(() => noteOwners(subjects, withPods));
+  const workloadsRead = readWorkloads(client, { namespace, scope, podsRead, withPods, facts, intake });
+  // If both fail, the pods' failure is the one to tell.
+  workloadsRead.catch(() => {});
+  await podsRead;
   if (!scope.selector) {
     for (const [name, pods] of groupBy(subjects, ({ shape }) => shape.namespace)) {
       facts.set(namespacePods, { name: '', namespace: name }, known(pods));
@@ -44,7 +50,7 @@ export async function selectAll(
   }
 
   status.progress(`Read ${plural(subjects.length, 'pod')}; reading their workloads`);
-  const { templates, gaps } = await readWorkloads(client, { namespace, scope, subjects, facts, intake });
+  const { templates, gaps } = await workloadsRead;
   if (namespace !== undefined && subjects.length + templates.length === 0) await requireNamespace(client, namespace);
   return { subjects: [...subjects, ...templates], gaps };
 }
@@ -52,21 +58,26 @@ export async function selectAll(
 interface Search {
   readonly namespace: string | undefined;
   readonly scope: Scope;
-  readonly subjects: readonly Subject[];
+  readonly podsRead: Promise<void>;
+  /** The `keyOf` each workload that has pods, once they are read. */
+  readonly withPods: Set<string>;
   readonly facts: Facts;
   readonly intake: Intake;
 }
 
-/** Runs after the pods have been read, so that only the ReplicaSets and Jobs that have pods are kept. */
-async function readWorkloads(client: ApiClient, { namespace, scope, subjects, facts, intake }: Search) {
-  const keyOf = (space: string | undefined, { kind, name }: { kind: string; name?: string }): string =>
-    `${space}/${kind}/${name}`;
-  const withPods = new Set<string>();
+function keyOf(namespace: string | undefined, { kind, name }: { kind: string; name?: string }): string {
+  return `${namespace}/${kind}/${name}`;
+}
+
+function noteOwners(subjects: readonly Subject[], withPods: Set<string>): void {
   for (const shape of new Set(subjects.map((subject) => subject.shape))) {
-    withPods
-      .add(keyOf(shape.namespace, shape.owner))
-      .add(keyOf(shape.namespace, deploymentByName(shape) ?? shape.owner));
+    withPods.add(keyOf(shape.namespace, shape.owner));
+    withPods.add(keyOf(shape.namespace, deploymentByName(shape) ?? shape.owner));
   }
+}
+
+/** Their items wait for the pods, so that only the ReplicaSets and Jobs that have pods are kept. */
+async function readWorkloads(client: ApiClient, { namespace, scope, podsRead, withPods, facts, intake }: Search) {
   const templates: Subject[] = [];
   const lasting = new Map<string, WorkloadInfo[]>();
   const gaps: Selection['gaps'][number][] = [];
@@ -88,7 +99,7 @@ async function readWorkloads(client: ApiClient, { namespace, scope, subjects, fa
   const listKind = async (kind: WorkloadKind): Promise<void> => {
     const onPage = (page: WorkloadObject[]): void => page.forEach((workload) => keep(kind, workload));
     await readResource(workloads[kind], namespace, undefined, (path) =>
-      client.list(path, onPage, { withoutManagedFields: true }),
+      client.list(path, onPage, { withoutManagedFields: true, notBefore: podsRead }),
     ).catch((error: unknown) => {
       const cause = refusalAsFact(error, 'list every kind of workload');
       if (cause.state === 'unknown') gaps.push({ what: `${kind}s without pods`, cause });
