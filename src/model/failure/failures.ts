@@ -2,6 +2,7 @@ import { uidOnNode } from '../../declared/subject.ts';
 import { events, type EventInfo } from '../../facts/api/events.ts';
 import { derive } from '../../facts/store.ts';
 import { ABSENT, known, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
+import { inlineNameOf } from '../pod/migration.ts';
 import type { Pod } from '../pod/pod.ts';
 import type { Volume } from '../pod/volume.ts';
 
@@ -51,19 +52,21 @@ export function failureOfVolume(pod: Pod, volume: Volume): string | undefined {
   return valueOf(volumeFailuresOf(pod))?.find((failure) => failure.volume === volume)?.message;
 }
 
-/** For a claim, the kubelet names the PersistentVolume. */
+/** For a claim or a migrated volume, the kubelet names the PersistentVolume. */
 function volumeNamedIn(message: string, pod: Pod): Volume | undefined {
   // A summary lists every volume that is not mounted yet, and apart from those the ones to blame.
   const patterns = [
     /for volume "([^"]+)"/,
     /volume ([\w.-]+) has volumeMode/,
+    /SELinux labels of volume ([\w.-]+)/,
     /failed to process volumes=\[([^\] ]+)/,
     /(?:unattached|unmounted) volumes=\[([^\] ]+)\]/,
   ];
   const name = patterns.map((pattern) => pattern.exec(message)?.[1]).find(Boolean);
   if (name === undefined) return undefined;
   return (
-    pod.volumes.find((v) => valueOf(v.claim?.info)?.volumeName === name) ?? pod.volumes.find((v) => v.name === name)
+    pod.volumes.find((v) => valueOf(v.claim?.info)?.volumeName === name) ??
+    pod.volumes.find((v) => v.name === name || (!v.claim && inlineNameOf(v, pod) === name))
   );
 }
 
