@@ -1,6 +1,7 @@
 import { unknown, valueOf } from '../../shared/fact.ts';
 import { IMAGE_VOLUME_RUNTIMES, settableVersions, stageOf, type GateName } from '../../declared/gates.ts';
 import { hasStarted, mountField, volumeField, type Mount } from '../../model/pod/pod.ts';
+import { violationsOf } from '../../model/pod/violations.ts';
 import { recursionOf } from '../../model/access/recursive.ts';
 import { atLeast, parseVersion } from '../../shared/version.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
@@ -42,7 +43,8 @@ export const unsupportedFeature = defineRule({
       }
     }
     yield* recursionLack(mount);
-    if (type === 'image' && !mount.volume.spec.image?.reference && mount.pod.shape.owner.kind !== 'Pod') {
+    const lacksImage = type === 'image' && !mount.volume.spec.image?.reference;
+    if (lacksImage && !violationsOf(mount.pod).some(({ field }) => field.at(-1) === 'reference')) {
       need(
         unknown('unsupported', 'the template names none, and its pods are refused unless admission adds one'),
         `the image of volume ${mount.volume.name}`,

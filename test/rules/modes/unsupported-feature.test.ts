@@ -65,11 +65,14 @@ it('says that the whole image is mounted where a running container has a subPath
   expect(findings).toMatchObject([{ rule: 'unsupported-feature', actual: 'whole image' }]);
 });
 
-it('leaves an image volume without a reference unchecked in a template, and refuses it in a Pod', async () => {
+it('leaves an image volume without a reference unchecked in a template before 1.37, and refuses it in a Pod', async () => {
   const bare = pod({ image: {} }, { mount: { readOnly: true } });
   const labels = { app: 'web' };
   const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: bare.spec } };
-  const report = await explainManifests([{ ...bare, apiVersion: 'apps/v1', kind: 'Deployment', spec }]);
+  const deployment = { ...bare, apiVersion: 'apps/v1', kind: 'Deployment', spec };
+  const newer = await explainManifests([deployment], '--kube-version', '1.37');
+  expect([findingsOf(newer), uncheckedOf(newer, 'unsupported-feature')]).toEqual([['invalid-mount error /data'], []]);
+  const report = await explainManifests([deployment], '--kube-version', '1.36');
   expect([findingsOf(report), uncheckedOf(report, 'unsupported-feature')]).toEqual([[], ['unsupported']]);
   expect(findingsOf(await explainManifests([bare]))).toEqual(['invalid-mount error /data']);
 });
