@@ -38,6 +38,23 @@ const GATES = {
     { since: '1.33', enabled: false, gate: 'settable' },
     { since: '1.36', enabled: false, gate: 'locked' },
   ],
+  SELinuxMountReadWriteOncePod: [
+    { since: '1.0', enabled: false, gate: 'absent' },
+    { since: '1.25', enabled: false, gate: 'settable' },
+    { since: '1.28', enabled: true, gate: 'settable' },
+    { since: '1.36', enabled: true, gate: 'locked' },
+  ],
+  SELinuxMount: [
+    { since: '1.0', enabled: false, gate: 'absent' },
+    { since: '1.30', enabled: false, gate: 'settable' },
+    { since: '1.37', enabled: true, gate: 'settable' },
+  ],
+  SELinuxChangePolicy: [
+    { since: '1.0', enabled: false, gate: 'absent' },
+    { since: '1.32', enabled: false, gate: 'settable' },
+    { since: '1.33', enabled: true, gate: 'settable' },
+    { since: '1.36', enabled: true, gate: 'locked' },
+  ],
 } as const satisfies Record<string, readonly [GateStage, ...GateStage[]]>;
 
 export type GateName = keyof typeof GATES;

@@ -12,7 +12,11 @@ export const csiDrivers = apiObject({
   onceBeta: true,
   read: 'get',
   why: 'Whether fsGroup applies, and whether a volume must be attached',
-  keep: ({ spec }: V1CSIDriver) => ({ fsGroupPolicy: spec?.fsGroupPolicy, attaches: spec?.attachRequired !== false }),
+  keep: ({ spec }: V1CSIDriver) => ({
+    fsGroupPolicy: spec?.fsGroupPolicy,
+    attaches: spec?.attachRequired !== false,
+    seLinuxMount: spec?.seLinuxMount,
+  }),
 });
 
 export const csiNodes = apiObject({

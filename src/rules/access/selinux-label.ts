@@ -1,15 +1,14 @@
 import { isSystemPath, isSystemRoot, isWithin } from '../../linux/paths.ts';
-import { isRemote } from '../../model/access/access.ts';
 import { failureOfVolume } from '../../model/failure/failures.ts';
 import { hostItemsOf, labelVerdictOn, type HostItem } from '../../model/node/host-items.ts';
 import { onNode } from '../../model/node/host-path.ts';
 import { lookInside } from '../../model/node/observed.ts';
-import { domainOf, levelOf, parseLabel, sameCategories, whyNoVerdict, type Domain } from '../../model/node/selinux.ts';
-import { driverOf, fileSystemOf, isOnNfs } from '../../model/node/storage.ts';
+import { domainOf, levelOf, parseLabel, whyNoVerdict, type Domain } from '../../model/node/selinux.ts';
 import { rootOf } from '../../model/pod/contents.ts';
-import { replicasOf, sharersOf } from '../../model/pod/neighbours.ts';
+import { replicasOf } from '../../model/pod/neighbours.ts';
 import type { Mount } from '../../model/pod/pod.ts';
 import { isExternal } from '../../model/pod/volume.ts';
+import { hasContextOption, labelClashOf, mountLevelOf } from '../../model/storage/shared-labels.ts';
 import { unknown, valueOf } from '../../shared/fact.ts';
 import { listOf, shellQuote } from '../../shared/text.ts';
 import { defineRule, need, type Draft } from '../rule.ts';
@@ -19,17 +18,19 @@ export const selinuxLabel = defineRule({
   id: 'selinux-label',
   group: 'Access',
   summary: 'An SELinux label denies the container a host path, or pods that share a volume have different levels.',
-  severity: 'error where SELinux is enforced on a confined container; otherwise info',
+  severity:
+    'error where SELinux is enforced on a confined container, or the kubelet refuses the volume; warning where it would refuse; otherwise info',
   symptoms: [
     '`Permission denied` for root, on some nodes only, with `avc: denied` in the audit log',
     'Static pods of the control plane crash-loop on one controller',
-    '`conflicting SELinux labels of volume`',
+    'A pod stays in ContainerCreating, with `conflicting SELinux labels of volume` or `multiple SELinux labels found`',
   ],
   cause:
     'Host paths are never relabelled for a pod. A confined container needs a type that it may use, such as container_file_t, and must hold every category of the label; the user field does not matter. ' +
     "Files keep their label when they are moved, so a directory's own label can be right and its files' wrong. " +
-    "The rule reads the labels of the path and of the entries directly in it, and asks the node's own policy about them. A network file system has one label for all its files, and a boolean of the policy decides on it.",
-  fix: 'Relabel with `chcon -R -t container_file_t -l s0`, and make it last with `semanage fcontext`. Give pods that share a volume one `seLinuxOptions.level`.',
+    "The rule reads the labels of the path and of the entries directly in it, and asks the node's own policy about them. A network file system has one label for all its files, and a boolean of the policy decides on it. " +
+    "A claim is relabelled for each pod, which shuts out pods of another level. Under the gate SELinuxMount, it is mounted with the pod's label instead if its driver allows that, and a node then refuses a pod that needs another.",
+  fix: 'Relabel with `chcon -R -t container_file_t -l s0`, and make it last with `semanage fcontext`. Give pods that share a volume one `seLinuxOptions.level` and one `seLinuxChangePolicy`.',
   absorbs: ['write-failed', 'export-denied'],
   *mount(mount) {
     const replicas = replicasOf(mount);
@@ -91,7 +92,11 @@ function* hostLabels(mount: Mount, domain: Domain, replicas: readonly Mount[]): 
       field: hostField(mount, 'path'),
       ...(isSystemPath(walk.resolved) && !isWithin(walk.resolved, '/etc/kubernetes')
         ? { help: 'do not relabel a system directory: give the container an seLinuxOptions.type that may use it' }
-        : { onNode: relabel }),
+        : hasContextOption(mount)
+          ? {
+              help: 'its file system cannot be relabelled: mount it with context=system_u:object_r:container_file_t:s0',
+            }
+          : { onNode: relabel }),
     };
   }
   if (!matters) return;
@@ -129,15 +134,6 @@ function* networkLabel(mount: Mount, domain: Domain): Iterable<Draft> {
   };
 }
 
-const FILE_SHARE_DRIVERS =
-  /^(smb\.csi\.k8s\.io|file\.csi\.azure\.com|gcsfuse\.csi\.storage\.gke\.io|s3\.csi\.aws\.com)$/;
-
-/** The runtime relabels a claim for each pod, unless its file system keeps no labels. */
-function isRelabelled(mount: Mount): boolean {
-  if (isOnNfs(mount) || FILE_SHARE_DRIVERS.test(driverOf(mount) ?? '')) return false;
-  return !isRemote(mount) || (fileSystemOf(mount)?.superOptions.includes('seclabel') ?? false);
-}
-
 function healthyPeer({ name }: HostItem, domain: Domain, replicas: readonly Mount[]): string | undefined {
   for (const replica of replicas) {
     const walk = valueOf(lookInside(replica));
@@ -148,26 +144,56 @@ function healthyPeer({ name }: HostItem, domain: Domain, replicas: readonly Moun
   return undefined;
 }
 
+const ONE_LEVEL = 'give every pod that uses the claim the same seLinuxOptions.level';
+const ONE_MOUNT_LABEL =
+  `${ONE_LEVEL} and seLinuxChangePolicy; ` +
+  'if one is privileged, or each has a subPath of its own, set seLinuxChangePolicy: Recursive on them all instead';
+
 function* sharedLevels(mount: Mount, domain: Domain): Iterable<Draft> {
-  const { pod, volume, container } = mount;
-  const level = levelOf(container);
-  const failure = failureOfVolume(pod, volume);
-  const refused = failure !== undefined && /SELinux label/i.test(failure);
-  const other =
-    level && isRelabelled(mount)
-      ? sharersOf(mount).find((m) => !sameCategories(level, levelOf(m.container) ?? level))
-      : undefined;
-  if (!other && !refused) return;
+  const { pod, volume, container, spec } = mount;
+  const failure = failureOfVolume(pod, volume) ?? '';
+  const refused = /(conflicting|multiple) SELinux labels/.exec(failure)?.[1];
+  const found = labelClashOf(mount);
+  const clash = refused ? valueOf(found) : need(found, `how SELinux labels the claim at ${spec.mountPath}`);
+  if (!clash && !refused) return;
+  const over = refused ? (refused === 'multiple' ? 'pod' : 'mount') : clash?.over;
+  const other = clash?.other;
+  const declared = levelOf(container);
+  const theirs = other && levelOf(other.container);
+  if (over === 'files') {
+    yield {
+      severity: isEnforced(mount, domain) ? 'error' : 'info',
+      message: `pods with different SELinux levels share the claim at ${spec.mountPath}`,
+      declared,
+      actual: `shared with ${theirs}`,
+      notes: [
+        `${other?.pod.workload.label} has the level ${theirs}, and files labelled for one are closed to the other`,
+        enforcementNote(mount, domain),
+      ],
+      help: ONE_LEVEL,
+    };
+    return;
+  }
+  // The kubelet refuses on a permissive node too.
+  const state = valueOf(pod.observation)?.selinux;
+  const hasSelinux = state === 'enforcing' || state === 'permissive';
+  const withinPod = over === 'pod';
+  const wanted = other && (withinPod ? theirs : mountLevelOf(other));
+  const who = other?.pod === pod ? `container "${other.container.name}"` : other?.pod.workload.label;
   yield {
-    severity: refused || isEnforced(mount, domain) ? 'error' : 'info',
-    message: `pods with different SELinux levels share the claim at ${mount.spec.mountPath}`,
-    declared: level,
-    actual: other ? `shared with ${levelOf(other.container)}` : 'labels conflict',
+    severity: refused ? 'error' : hasSelinux ? 'warning' : 'info',
+    message: withinPod
+      ? `containers with different SELinux levels share the claim at ${spec.mountPath}`
+      : `pods that need different SELinux labels on the claim at ${spec.mountPath} cannot run on one node`,
+    declared,
+    actual: 'labels conflict',
     notes: [
-      other &&
-        `${other.pod.workload.label} has the level ${levelOf(other.container)}, and files labelled for one are closed to the other`,
-      refused ? `the kubelet says: ${failure}` : enforcementNote(mount, domain),
+      who && `${who} needs it mounted with ${wanted ? `the level ${wanted}` : 'no label'}`,
+      refused
+        ? `the kubelet says: ${failure}`
+        : `on a node with SELinux, even a permissive one, ${withinPod ? 'the pod' : 'the second pod'} stays in ContainerCreating`,
+      !withinPod && 'a node mounts the volume once, with one label as `-o context=`, so relabelling does not help',
     ],
-    help: 'give every pod that uses the claim the same seLinuxOptions.level',
+    help: withinPod ? 'give every container that mounts the claim the same seLinuxOptions' : ONE_MOUNT_LABEL,
   };
 }

@@ -78,6 +78,13 @@ describe('the label of a host path, for a confined container on an enforcing nod
     expect(textOf(report, 'selinux-label')).toContain('do not relabel');
   });
 
+  it('is not to be changed with chcon on a file system that is mounted with one', async () => {
+    const inside = { ...runsAs(CONFINED), mounts: [mounted('/data', { superOptions: ['rw', `context=${BAD}`] })] };
+    const text = textOf(await probed([READER], labelled(BAD, { inside })), 'selinux-label');
+    expect(text).toContain('cannot be relabelled');
+    expect(text).not.toContain('chcon');
+  });
+
   it.each(['/var/log/pods', '/var/lib/kubelet/pods', '/etc/pki'])(
     'is not to be changed on %s, which the node itself uses',
     async (path) => {
@@ -196,7 +203,8 @@ describe('a static pod that crash-loops on one of three controllers', () => {
 
 describe('pods that share a claim', () => {
   const DISK = bound({ csi: { driver: 'disk', volumeHandle: 'a' } });
-  const at = (name, level) => running(named(name, pod(CLAIM, { security: { seLinuxOptions: { level } } })));
+  const at = (name, level, subPath?) =>
+    running(named(name, pod(CLAIM, { mount: { subPath }, security: { seLinuxOptions: { level } } })));
   const different = [at('a', 's0:c1,c2'), at('b', 's0:c3,c4'), ...DISK];
 
   it('get a note where their levels differ, and an error where that is enforced', async () => {
@@ -207,6 +215,37 @@ describe('pods that share a claim', () => {
 
   it('pass with one level, however it is written', async () => {
     expect(findingsOf(await explainManifests([at('a', 's0:c1,c2'), at('b', 's0:c2,c1'), ...DISK]))).toEqual([]);
+  });
+
+  it.each([
+    ['a', 'b', []],
+    ['a', 'a/b', [...INFO, ...INFO]],
+    ['a', undefined, [...INFO, ...INFO]],
+  ])('relabel only their subPaths, %s and %s', async (first, second, expected) => {
+    const pods = [at('a', 's0:c1,c2', first), at('b', 's0:c3,c4', second)];
+    expect(findingsOf(await explainManifests([...pods, ...DISK]), 'selinux-label')).toEqual(expected);
+  });
+
+  it.each([
+    NFS,
+    hostPath(),
+    { csi: { driver: 'nfs.csi.k8s.io', volumeHandle: 'a' } },
+    { csi: { driver: 'smb.csi.k8s.io', volumeHandle: 'a' } },
+    { csi: { driver: 'disk', volumeHandle: 'a' }, mountOptions: [`context=${GOOD}`] },
+  ])('pass on what is not relabelled: %j', async (source) => {
+    const report = await explainManifests([at('a', 's0:c1,c2'), at('b', 's0:c3,c4'), ...bound(source)]);
+    expect(findingsOf(report, 'selinux-label')).toEqual([]);
+  });
+
+  it.each([
+    [['rw'], []],
+    [
+      ['rw', 'seclabel'],
+      [...ERROR, ...ERROR],
+    ],
+  ])("go by the options %j of a driver's NFS mount", async (superOptions, expected) => {
+    const inside = { ...runsAs(CONFINED), mounts: [mounted('/data', { fileSystem: 'nfs4', superOptions })] };
+    expect(findingsOf(await probed(different, { selinux: 'enforcing', inside }), 'selinux-label')).toEqual(expected);
   });
 
   it("get one error for the kubelet's refusal", async () => {
@@ -229,6 +268,15 @@ describe("the node's own policy", () => {
     expect(findingsOf(await onShare({ policy: says('nfs_t', true) }))).toEqual([]);
     const unasked = await onShare({});
     expect([findingsOf(unasked), uncheckedOf(unasked, 'selinux-label')]).toEqual([[], ['unsupported']]);
+  });
+
+  it.each([
+    ['cifs_t', 'virt_use_samba'],
+    ['cephfs_t', 'container_use_cephfs'],
+  ])('is the only thing that denies %s', async (type, boolean) => {
+    const on = (rest) => probed([READER], labelled(`system_u:object_r:${type}:s0`, rest));
+    expect(findingsOf(await on({}))).toEqual([]);
+    expect(textOf(await on({ policy: says(type, false) }), 'selinux-label')).toContain(boolean);
   });
 });
 
