@@ -3,8 +3,10 @@ import { pathToFileURL } from 'node:url';
 import schema from '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json' with { type: 'json' };
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
+import { CLAIM, pod, stuck } from '../../rules/support/objects.ts';
 import { BROKEN_POD, CONFIGURED, folderWith } from '../../sources/files/support.ts';
 import { podOf, specWith } from '../../support/admission.ts';
+import { apiServer } from '../../support/api-server.ts';
 import { cli } from '../../support/cli.ts';
 
 const formats = {
@@ -78,4 +80,11 @@ test('refused input makes a valid log of a run that failed', async () => {
   expect(invocations).toMatchObject([
     { executionSuccessful: false, toolExecutionNotifications: [{ level: 'error' }, { level: 'error' }] },
   ]);
+});
+
+test('a result from a cluster has a stand-in file, without which GitHub rejects the log', async () => {
+  const server = await apiServer([stuck(pod(CLAIM))]);
+  const { stdout } = await server.run('audit', '-o', 'sarif', '--probe=never');
+  const [{ physicalLocation }] = JSON.parse(stdout).runs[0].results[0].locations;
+  expect(physicalLocation).toEqual({ artifactLocation: { uri: 'cluster/default/Pod/web' }, region: { startLine: 1 } });
 });

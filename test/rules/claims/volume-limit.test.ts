@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { apiServer } from '../../support/api-server.ts';
 import { findingsOf, textOf } from '../support/findings.ts';
-import { bound, CLAIM, pod, unscheduled } from '../support/objects.ts';
+import { bound, CLAIM, pod, stuck, unscheduled } from '../support/objects.ts';
 import { csiNode, attachment, DISK } from '../support/storage.ts';
 
 it("names each node's limit", async () => {
@@ -21,4 +21,11 @@ it('does not blame a driver that has no limit', async () => {
       'volume-limit',
     ),
   ).toEqual([]);
+});
+
+it('explains a pod that the kubelet has failed', async () => {
+  const status = { phase: 'Failed', reason: 'VolumeAttachmentLimitExceeded', message: 'Pod was rejected' };
+  const server = await apiServer([{ ...stuck(pod(CLAIM)), status }, ...bound(DISK), csiNode('node-1', undefined, 1)]);
+  const report = await server.report('explain', 'web', '--probe=never');
+  expect(findingsOf(report)).toEqual(['volume-limit error /data']);
 });

@@ -37,8 +37,12 @@ it('quotes the runtime', async () => {
   expect(findingsOf(await explainManifests([saved]))).toEqual(['mount-failed error /data']);
 });
 
-it('quotes the scheduler', async () => {
-  const saved = unscheduled(pod(CLAIM), '0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims.');
+it.each([
+  'pod has unbound immediate PersistentVolumeClaims',
+  '3 node(s) did not have enough free storage',
+  '3 node(s) had no available disk',
+])('quotes the scheduler: %s', async (cause) => {
+  const saved = unscheduled(pod(CLAIM), `0/3 nodes are available: ${cause}.`);
   expect(findingsOf(await explainManifests([saved]))).toEqual(['mount-failed error /data']);
 });
 
