@@ -52,4 +52,6 @@ process.on('uncaughtException', crash);
 
 void main(process.argv.slice(2), io, cleanup).then((code) => {
   process.exitCode = code;
+  // Taking the heap apart would cost a tenth of a short run.
+  process.stdout.write('', () => process.stderr.write('', () => setImmediate(() => leaving || process.exit(code))));
 });

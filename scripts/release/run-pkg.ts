@@ -20,8 +20,8 @@ await runScript(async () => {
     assets: JSON.parse(assets) as Record<string, string>,
     // A NODE_OPTIONS meant for the user's own projects must not break the plugin.
     execArgvExtension: 'none',
-    // On a large machine V8 would let the garbage of a big audit take far more memory, for no gain in speed.
-    execArgv: ['--max-semi-space-size=16'],
+    // V8 would begin so small that a short run collects often, and on a large machine grow far, for no gain in speed.
+    execArgv: ['--min-semi-space-size=8', '--max-semi-space-size=16'],
   };
   await sea(entry, {
     targets: [{ nodeRange: `node${NODE_VERSION}`, platform: PKG_PLATFORMS[target.os], arch: nodeArch(target), output }],

@@ -15,7 +15,7 @@ export function parseAssumptions(
     throw new UserError(`--kube-version takes a version such as 1.30 or v1.30.2, not "${versionText}"`);
   if (version && version.minor > NEWEST_KUBELET.minor) {
     status.notice(
-      `The newest kubelet that this version knows is ${formatVersion(NEWEST_KUBELET)}; ${versionText} is taken to behave like it.`,
+      `The newest kubelet that this version knows in full is ${formatVersion(NEWEST_KUBELET)}; ${versionText} may differ in ways that it does not know.`,
     );
   }
 

@@ -65,7 +65,7 @@ describe('versions and gates', () => {
 
   it.each([
     ['--kube-version 1.30 --feature-gates ReadOnlyAPIDataVolumes=false', /no effect on kubelet 1.30; .*1.9.4 to 1.11/],
-    ['--kube-version 1.99', /1.99 is taken to behave like it/],
+    ['--kube-version 1.99', /1.99 may differ/],
   ])('%s gets a notice', async (flags, notice) => {
     const result = await explain(flags);
     expect(result.stderr).toMatch(notice);

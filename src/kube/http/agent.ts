@@ -29,6 +29,8 @@ export class ServerAgent extends Agent {
     keepAlive: true,
     keepAliveInitialDelay: KEEP_ALIVE_PROBE,
   };
+  /** Resuming it spares a further connection the certificates. */
+  #session: Buffer | undefined;
 
   constructor(route: Route, settings: TlsSettings | undefined, env: NodeJS.ProcessEnv) {
     super({ keepAlive: true, keepAliveMsecs: KEEP_ALIVE_PROBE });
@@ -56,7 +58,10 @@ export class ServerAgent extends Agent {
     else socket = await this.#httpTunnel(proxy, server);
     const peer = proxy && forwarded ? proxy : server;
     if (peer.protocol !== 'https:') return socket;
-    const secured = guard(tls.connect({ ...this.#tlsOptions(peer), ...this.#socketOptions, socket }));
+    const secured = guard(
+      tls.connect({ ...this.#tlsOptions(peer), ...this.#socketOptions, socket, session: this.#session }),
+    );
+    secured.on('session', (session: Buffer) => (this.#session = session));
     await once(secured, 'secureConnect');
     return secured;
   }

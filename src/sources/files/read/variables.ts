@@ -36,7 +36,8 @@ export function unsettledBy(object: JsonObject, blanks: readonly Path[], hasPods
       const name = value.name ?? (isObject(value.metadata) ? value.metadata.name : undefined);
       if (isBlanked || holdsVariable(value, 'subPathExpr')) mounts.push(typeof name === 'string' ? name : '');
     } else {
-      for (const [key, child] of Object.entries(value)) if (key !== 'env') visit(child, [...path, key]);
+      for (const [key, child] of Object.entries(value))
+        if (key !== 'env' && typeof child === 'object') visit(child, [...path, key]);
     }
   };
   visit(object.spec ?? object.template ?? null, [object.spec ? 'spec' : 'template']);

@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { InputFile } from '../read/inputs.ts';
@@ -14,6 +13,8 @@ export function builtOverlay(directory: string, env: NodeJS.ProcessEnv | undefin
   if (!file) return { file: directory, message: '-k takes a directory that holds a kustomization.yaml' };
   const read = (): Promise<Buffer> =>
     new Promise((done, fail) => {
+      // Loaded late, since most runs start no program.
+      const { execFile } = process.getBuiltinModule('node:child_process');
       const options = { env, encoding: 'buffer', maxBuffer: MAX_FILE_BYTES } as const;
       execFile('kubectl', ['kustomize', resolve(directory)], options, (error, stdout, stderr) => {
         if (!error) done(stdout);
