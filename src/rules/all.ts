@@ -29,6 +29,7 @@ import { mountFailed } from './host-paths/mount-failed.ts';
 import { mountRefused } from './host-paths/mount-refused.ts';
 import { forcedReadOnly } from './modes/forced-read-only.ts';
 import { notReadOnly } from './modes/not-read-only.ts';
+import { unmappableVolume } from './modes/unmappable-volume.ts';
 import { unsupportedFeature } from './modes/unsupported-feature.ts';
 import { dataDirectoryMode } from './programs/data-directory-mode.ts';
 import { dataDirectoryRefused } from './programs/data-directory-refused.ts';
@@ -61,6 +62,7 @@ export const RULES: readonly Rule[] = [
   forcedReadOnly,
   notReadOnly,
   unsupportedFeature,
+  unmappableVolume,
   hostpathMissing,
   hostpathTypeMismatch,
   hostpathAutoCreated,

@@ -1,4 +1,5 @@
 import { cleanPath, isWithin } from '../../linux/paths.ts';
+import { valueOf } from '../../shared/fact.ts';
 import type { Container, Mount } from '../pod/pod.ts';
 
 /** Why the kubelet or the runtime would not start a container, without the wrapping that every such error has. */
@@ -21,7 +22,7 @@ export function refusalOf({ state }: Container): string | undefined {
 const TARGETS = [
   /to rootfs at "([^"]+)/,
   /\bmount `[^`]*` to `([^`]+)`/,
-  /^(?:mkdir|creating|create(?: file)?|open(?:at2?)?) `([^`]+)`/,
+  /^(?:mkdir|creating|create(?: file)?|open(?:at2?)?|mount_setattr) `([^`]+)`/,
 ];
 
 /** The path in the container at which the runtime gave up: a mount point, or a directory on the way to one. */
@@ -39,8 +40,17 @@ export function refusedMountOf(container: Container): Mount | undefined {
     const { mounts } = container;
     return mounts.find(({ path }) => path === target) ?? mounts.find(({ path }) => isWithin(path, target));
   }
+  const source = /MOUNT_ATTR_IDMAP on (\/.*?): /.exec(message)?.[1];
+  if (source) return container.mounts.find((mount) => isSourceOf(mount, source));
   const volume = /volume(?:Mount)? "([^"]+)"/.exec(message)?.[1];
   return container.mounts.find(({ volume: { name, host } }) =>
     volume ? name === volume : host && message.includes(`"${host.written}"`),
   );
+}
+
+/** The kubelet names a claim's directory after its PersistentVolume. */
+function isSourceOf({ volume }: Mount, source: string): boolean {
+  const directory = /\/pods\/[^/]+\/(?:volumes\/[^/]+|volume-subpaths)\/([^/]+)/.exec(source)?.[1];
+  if (directory === undefined) return volume.host?.path === cleanPath(source);
+  return directory === (valueOf(volume.claim?.info)?.volumeName ?? volume.name);
 }

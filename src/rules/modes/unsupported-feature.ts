@@ -28,8 +28,8 @@ export const unsupportedFeature = defineRule({
     if (type === 'image') yield* ignoredSubPath(mount);
     // A container that has started proves that its volumes work.
     if (!hasStarted(mount.container) && (type === 'image' || type === 'gitRepo')) {
-      const lack =
-        gateLack(mount, type === 'image' ? 'ImageVolume' : 'GitRepoVolumeDriver') ?? runtimeLack(mount, 'whole');
+      const ofGate = gateLack(mount, type === 'image' ? 'ImageVolume' : 'GitRepoVolumeDriver');
+      const lack = ofGate && !ofGate.presumed ? ofGate : (runtimeLack(mount, 'whole') ?? ofGate);
       if (lack) {
         yield {
           severity: 'error',
@@ -57,6 +57,8 @@ interface Lack {
   readonly actual: string;
   readonly note: string;
   readonly help?: string;
+  /** Set where the kubelet has not said so itself. */
+  readonly presumed?: boolean;
 }
 
 function gateLack(mount: Mount, name: GateName): Lack | undefined {
@@ -76,6 +78,7 @@ function gateLack(mount: Mount, name: GateName): Lack | undefined {
         ? 'is locked off'
         : `is off${gate.from === 'default' ? ' by default' : ''}`;
   return {
+    presumed: gate.presumed,
     actual: `${name} is off`,
     note: `the gate ${name} ${state} on kubelet ${kubelet.label}; it can be set in ${settableVersions(name)}`,
     help:

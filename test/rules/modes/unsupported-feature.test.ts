@@ -27,6 +27,11 @@ it.each([
   expect(await lacks([placed(IMAGE, { subPath }), node({ version: 'v1.35.0', runtime })])).toEqual(expected);
 });
 
+it('blames the runtime before a gate that is only presumed to be off', async () => {
+  const { findings } = await explainManifests([placed(IMAGE), node({ runtime: 'containerd://1.7.24' })]);
+  expect(findings).toMatchObject([{ actual: 'not in containerd 1.7.24' }]);
+});
+
 it('takes a running container as proof that its image volume works', async () => {
   expect(await lacks([running(placed(IMAGE)), node({ version: 'v1.33.1' })])).toEqual([]);
 });
