@@ -74,6 +74,7 @@ export class Session implements Services {
         ...this.#repeat(MODEL_FLAGS),
         ...this.clusterFlags,
       ],
+      clusterFlags: this.clusterFlags,
       fromFiles: options.readsFiles,
       allNamespaces: options.has('all-namespaces') && !options.readsFiles,
     };

@@ -1,5 +1,5 @@
 import type { Finding } from '../report.ts';
-import { listOf, printable } from '../../shared/text.ts';
+import { listOf, printable, shellQuote } from '../../shared/text.ts';
 import { renderCommand } from './footer.ts';
 import { paragraph, widthOf } from './text.ts';
 import { commandFor, paint, type View } from './view.ts';
@@ -72,8 +72,20 @@ function helpLines(finding: Finding, view: View): string[] {
     lines.push(paragraph('  help: ', help.slice(0, at).trimEnd(), view.width), `          ${printable(nodeCommand)}`);
     if (rest) lines.push(paragraph('        ', rest, view.width));
   } else if (help) {
-    lines.push(paragraph('  help: ', help, view.width));
+    lines.push(helpWithCommand(help, view));
   }
   if (fixable && severity !== 'info') lines.push(renderCommand('  patch:', commandFor('fix', finding, view), view));
   return lines.map((line) => line.replace(/^ {2}(help|patch)(?=:)/, (word) => paint(view, 'good', word)));
+}
+
+const CLOSING_COMMAND = /\bkubectl (mounts explain|logs|describe|get|patch|delete) .*$/;
+
+/** A command is aimed at the cluster that was examined, and is never wrapped. */
+function helpWithCommand(help: string, view: View): string {
+  const at = help.search(CLOSING_COMMAND);
+  if (at < 0) return paragraph('  help: ', help, view.width);
+  const command = [help.slice(at), ...(view.clusterFlags ?? []).map(shellQuote)].join(' ');
+  const whole = `  help: ${printable(help.slice(0, at) + command)}`;
+  if (widthOf(whole) <= view.width) return whole;
+  return `${paragraph('  help: ', help.slice(0, at).trimEnd(), view.width)}\n          ${printable(command)}`;
 }

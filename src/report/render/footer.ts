@@ -13,12 +13,12 @@ const NODE_REASONS: readonly UncheckedReason[] = ['probe-refused', 'probe-timeou
 export function renderUnchecked({ unchecked }: Report, view: View, namesWorkloads: boolean): string | undefined {
   const causes = [...groupBy(unchecked, ({ why }) => why).values()];
   const lines = causes.slice(0, view.wide ? undefined : MOST_CAUSES).map((entries) => {
-    const [{ what, why, reason, workload }] = entries;
+    const [{ what, why, reason, workload, namespace }] = entries;
     const others = unique(entries.map((entry) => `${entry.namespace}/${entry.workload}`)).length - 1;
     const nodes = NODE_REASONS.includes(reason) ? unique(entries.map(({ node }) => node)) : [];
     const text = [
       workload ? what : listOf(entries.map((entry) => entry.what)),
-      workload && namesWorkloads && ` of ${shortWorkload(workload)}`,
+      workload && namesWorkloads && ` of ${shortWorkload(workload)}${view.allNamespaces ? ` -n ${namespace}` : ''}`,
       others > 0 && ` (and the like in ${plural(others, 'other workload')})`,
       nodes.length > 0 && ` on ${listOf(nodes)}`,
       `: ${why}`,

@@ -12,6 +12,8 @@ export interface View {
   readonly wide: boolean;
   /** The flags that a command needs to reach the same pods as this one did. */
   readonly sourceFlags: readonly string[];
+  /** Those of them that say which cluster is meant. */
+  readonly clusterFlags?: readonly string[];
   /** Whether those pods come from files alone. */
   readonly fromFiles: boolean;
   readonly allNamespaces?: boolean;

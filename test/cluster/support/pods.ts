@@ -115,6 +115,12 @@ export async function workspace(lab: Lab, prefix: string) {
         const volumes = own.flatMap(({ message }) => /failed for volume "([^"]+)"/.exec(message)?.[1] ?? []);
         if (new Set(volumes).size < count) throw new Error(`only these volumes have failed: ${volumes.join()}`);
       }, 300_000),
+    /** Waits for an event whose message matches. */
+    event: (pattern: RegExp) =>
+      eventually(async () => {
+        if (!(await items('events')).some(({ message }) => pattern.test(message)))
+          throw new Error(`no event says ${pattern}`);
+      }, 240_000),
     /** Waits until the scheduler has said why it cannot place these pods. */
     unschedulable: (...names: string[]) =>
       until(names, 'refused by the scheduler', ({ status }) =>
