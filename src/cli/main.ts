@@ -5,9 +5,9 @@ import { loadConfig } from './config.ts';
 import { EXIT } from './exit-codes.ts';
 import { Options } from './options.ts';
 import { parseArguments } from './parse.ts';
-import { printProbeCommand, reportCommand } from './report-command.ts';
+import { printProbeCommand, reportCommand } from './actions/report.ts';
 import { requestFor } from './request.ts';
-import { rulesCommand } from './rules-command.ts';
+import { rulesCommand } from './actions/rules.ts';
 import { Session } from './session.ts';
 import { StatusLine, widthOf, type Io } from './terminal.ts';
 
@@ -51,9 +51,9 @@ async function dispatch(args: readonly string[], io: Io, cleanup: Cleanup): Prom
     if (action === 'rules') return await rulesCommand(words, session);
     const request = requestFor(action, words, session.options, session.status);
     if (session.options.has('print-probe')) return await printProbeCommand(request, session);
-    if (action === 'list') return await (await import('./list-command.ts')).listCommand(request, session);
+    if (action === 'list') return await (await import('./actions/list.ts')).listCommand(request, session);
     if (action !== 'fix') return await reportCommand(request, session);
-    const { fixCommand } = await import('./fix-command.ts');
+    const { fixCommand } = await import('./actions/fix.ts');
     return await fixCommand(request, session);
   } finally {
     await session.close();

@@ -46,6 +46,7 @@ export const configMaps = apiObject({ ...CONFIG_MAP, read: 'sparing', keep: keye
 export const configMapNames = apiObject({
   ...CONFIG_MAP,
   read: 'list',
+  verbs: ['list'],
   why: 'Their names alone, to find the one that was meant',
   metadataOnly: true,
   keep: ({ metadata }: V1ConfigMap) => metadata?.name ?? '',

@@ -1,10 +1,10 @@
-import type { Severity } from '../../rules/rule.ts';
-import { printable } from '../../shared/text.ts';
-import type { Refusal } from '../../sources/files/read/manifest.ts';
-import type { Report } from '../report.ts';
-import { renderCounts } from './footer.ts';
+import type { Severity } from '../../../rules/rule.ts';
+import { printable } from '../../../shared/text.ts';
+import type { Refusal } from '../../../sources/files/read/manifest.ts';
+import type { Report } from '../../report.ts';
+import { renderCounts } from '../footer.ts';
 import { findingLines, placeInRepository, uncheckedText, type FilePlace } from './for-ci.ts';
-import type { View } from './view.ts';
+import type { View } from '../view.ts';
 
 const LEVELS: Readonly<Record<Severity, string>> = { error: 'error', warning: 'warning', info: 'notice' };
 

@@ -3,11 +3,11 @@ import { pathToFileURL } from 'node:url';
 import schema from '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json' with { type: 'json' };
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
-import { CLAIM, pod, stuck } from '../../rules/support/objects.ts';
-import { BROKEN_POD, CONFIGURED, folderWith } from '../../sources/files/support.ts';
-import { podOf, specWith } from '../../support/admission.ts';
-import { apiServer } from '../../support/api-server.ts';
-import { cli } from '../../support/cli.ts';
+import { CLAIM, pod, stuck } from '../../../rules/support/objects.ts';
+import { BROKEN_POD, CONFIGURED, folderWith } from '../../../sources/files/support.ts';
+import { podOf, specWith } from '../../../support/admission.ts';
+import { apiServer } from '../../../support/api-server.ts';
+import { cli } from '../../../support/cli.ts';
 
 const formats = {
   uri: (text) => URL.canParse(text),

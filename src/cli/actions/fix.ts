@@ -1,18 +1,18 @@
-import { hasPatch, planFix } from '../fix/plan.ts';
-import type { Pod } from '../model/pod/pod.ts';
-import { renderFix } from '../report/render/patch.ts';
-import { shortWorkload } from '../report/render/view.ts';
-import type { Request } from '../engine/request.ts';
-import { run } from '../engine/run.ts';
-import { groupBy, unique } from '../shared/collections.ts';
-import { UserError } from '../shared/errors.ts';
-import { listOf } from '../shared/text.ts';
-import { renderUnchecked } from '../report/render/footer.ts';
-import { DEFAULTS } from './commands.ts';
-import { EXIT } from './exit-codes.ts';
-import { requireRule } from './request.ts';
-import type { Session } from './session.ts';
-import { widthOf } from './terminal.ts';
+import { hasPatch, planFix } from '../../fix/plan.ts';
+import type { Pod } from '../../model/pod/pod.ts';
+import { renderFix } from '../../report/render/patch.ts';
+import { shortWorkload } from '../../report/render/view.ts';
+import type { Request } from '../../engine/request.ts';
+import { run } from '../../engine/run.ts';
+import { groupBy, unique } from '../../shared/collections.ts';
+import { UserError } from '../../shared/errors.ts';
+import { listOf } from '../../shared/text.ts';
+import { renderUnchecked } from '../../report/render/footer.ts';
+import { DEFAULTS } from '../commands.ts';
+import { EXIT } from '../exit-codes.ts';
+import { requireRule } from '../request.ts';
+import type { Session } from '../session.ts';
+import { widthOf } from '../terminal.ts';
 
 export async function fixCommand(request: Request, session: Session): Promise<number> {
   const { options, io } = session;
@@ -42,7 +42,7 @@ export async function fixCommand(request: Request, session: Session): Promise<nu
     options.has('write') || options.has('diff'),
   );
   if (options.has('write') || options.has('diff')) {
-    const { editFiles } = await import('./write-command.ts');
+    const { editFiles } = await import('./write.ts');
     const labelOf = ({ workload, subject }: Pod): string =>
       `${shortWorkload(workload.label)} in ${subject.origin?.file}`;
     editFiles(

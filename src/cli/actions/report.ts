@@ -1,20 +1,20 @@
-import { selectorToString } from '../declared/selector.ts';
-import type { Request } from '../engine/request.ts';
-import { plannedDebugPods, run, type Outcome } from '../engine/run.ts';
-import { withFingerprints } from '../report/identity.ts';
-import { ignoreText, parseIgnores } from '../report/ignore.ts';
-import { isRoutine, renderAudit } from '../report/render/audit.ts';
-import { renderJson, renderYaml } from '../report/render/data.ts';
-import { renderExplanation } from '../report/render/explain.ts';
-import { renderGithub } from '../report/render/github.ts';
-import { renderJunit } from '../report/render/junit.ts';
-import { toSarif } from '../report/render/sarif.ts';
-import type { Coverage, Finding, Report } from '../report/report.ts';
-import { isAtLeast, SEVERITIES, type Severity } from '../rules/rule.ts';
-import { FAIL_LEVELS, REPORT_FORMATS } from './commands.ts';
-import { EXIT, exitCodeOf } from './exit-codes.ts';
-import { choose } from './parse.ts';
-import type { Session } from './session.ts';
+import type { Request } from '../../engine/request.ts';
+import { plannedDebugPods, run, type Outcome } from '../../engine/run.ts';
+import { withFingerprints } from '../../report/identity.ts';
+import { ignoreText, parseIgnores } from '../../report/ignore.ts';
+import { isRoutine, renderAudit } from '../../report/render/audit.ts';
+import { renderJson, renderYaml } from '../../report/render/data.ts';
+import { renderExplanation } from '../../report/render/explain.ts';
+import { renderGithub } from '../../report/render/ci/github.ts';
+import { renderJunit } from '../../report/render/ci/junit.ts';
+import { toSarif } from '../../report/render/ci/sarif.ts';
+import type { Finding, Report } from '../../report/report.ts';
+import { isAtLeast, SEVERITIES, type Severity } from '../../rules/rule.ts';
+import { FAIL_LEVELS, REPORT_FORMATS } from '../commands.ts';
+import { withCoverage } from './coverage.ts';
+import { EXIT, exitCodeOf } from '../exit-codes.ts';
+import { choose } from '../parse.ts';
+import type { Session } from '../session.ts';
 
 /** `explain` and `audit`. */
 export async function reportCommand(request: Request, session: Session): Promise<number> {
@@ -23,8 +23,7 @@ export async function reportCommand(request: Request, session: Session): Promise
   const floor = choose('--severity', options.text('severity') ?? 'info', SEVERITIES);
   const compare = await comparisonWith(options.text('baseline'));
   const outcome = await run(request, session);
-  const { apiVersion, kind, ...rest } = compare(outcome.report);
-  const report = { apiVersion, kind, scope: coverageOf(request, session), ...rest };
+  const report = withCoverage(compare(outcome.report), request, session);
 
   // A finding that sets the exit code is never hidden.
   const isShown = ({ severity }: Finding): boolean =>
@@ -39,7 +38,7 @@ export async function reportCommand(request: Request, session: Session): Promise
 /** The file is read first, so that a bad one costs no run. */
 async function comparisonWith(file: string | undefined): Promise<(report: Report) => Report> {
   if (file === undefined) return (report) => report;
-  const { readBaseline, comparedWith } = await import('../report/baseline.ts');
+  const { readBaseline, comparedWith } = await import('../../report/baseline.ts');
   const baseline = readBaseline(file);
   return (report) => comparedWith(report, baseline);
 }
@@ -52,17 +51,6 @@ function noticeIdleIgnores(idle: readonly string[], { scope }: Request, { option
     else if (scope.audit && scope.targets.length === 0 && !scope.selector)
       status.notice(`The ignore entry ${text} of ${options.config?.file} matches no finding.`);
   }
-}
-
-export function coverageOf({ scope, files }: Request, { cluster }: Session): Coverage {
-  const targets = scope.targets.map(({ kind, name }) => [kind, name].filter(Boolean).join('/'));
-  return {
-    context: cluster?.context,
-    files: files && [...files.inputs.map((name) => (name === '-' ? '<stdin>' : name)), ...files.overlays],
-    namespace: scope.allNamespaces ? undefined : (scope.namespace ?? (files ? undefined : cluster?.namespace)),
-    targets: targets.length > 0 ? targets : undefined,
-    selector: scope.selector && selectorToString(scope.selector),
-  };
 }
 
 async function render(

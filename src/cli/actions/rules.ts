@@ -1,10 +1,10 @@
-import { renderJson, renderYaml } from '../report/render/data.ts';
-import { renderRuleList, renderRulePage } from '../report/render/rules.ts';
-import { RULES } from '../rules/all.ts';
-import { UserError } from '../shared/errors.ts';
-import { EXIT } from './exit-codes.ts';
-import { requireRule } from './request.ts';
-import type { Session } from './session.ts';
+import { renderJson, renderYaml } from '../../report/render/data.ts';
+import { renderRuleList, renderRulePage } from '../../report/render/rules.ts';
+import { RULES } from '../../rules/all.ts';
+import { UserError } from '../../shared/errors.ts';
+import { EXIT } from '../exit-codes.ts';
+import { requireRule } from '../request.ts';
+import type { Session } from '../session.ts';
 
 export async function rulesCommand(words: readonly string[], session: Session): Promise<number> {
   if (words.length > 1) throw new UserError('rules shows one rule at a time');

@@ -1,12 +1,12 @@
-import { ManifestFile } from '../sources/files/edit/manifest-file.ts';
-import { merged } from '../fix/apply.ts';
-import type { FixPlan } from '../fix/plan.ts';
-import { renderDiff } from '../report/render/diff.ts';
-import { renderEdit } from '../report/render/patch.ts';
-import { getOrAdd } from '../shared/collections.ts';
-import { listOf, printable } from '../shared/text.ts';
-import type { Session } from './session.ts';
-import { widthOf } from './terminal.ts';
+import { ManifestFile } from '../../sources/files/edit/manifest-file.ts';
+import { merged } from '../../fix/apply.ts';
+import type { FixPlan } from '../../fix/plan.ts';
+import { renderDiff } from '../../report/render/diff.ts';
+import { renderEdit } from '../../report/render/patch.ts';
+import { getOrAdd } from '../../shared/collections.ts';
+import { listOf, printable } from '../../shared/text.ts';
+import type { Session } from '../session.ts';
+import { widthOf } from '../terminal.ts';
 
 /** `fix --write` and `fix --diff`. */
 export function editFiles(plans: readonly { label: string; plan: FixPlan }[], session: Session): void {

@@ -1,5 +1,5 @@
 import { isAbsolute, sep } from 'node:path';
-import type { Finding, Unchecked } from '../report.ts';
+import type { Finding, Unchecked } from '../../report.ts';
 
 export interface FilePlace {
   readonly file: string;

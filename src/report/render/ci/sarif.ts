@@ -1,10 +1,10 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Refusal } from '../../sources/files/read/manifest.ts';
-import type { Finding, Report } from '../report.ts';
-import { RULES } from '../../rules/all.ts';
-import type { Severity } from '../../rules/rule.ts';
-import { BINARY_NAME, VERSION } from '../../shared/plugin.ts';
+import type { Refusal } from '../../../sources/files/read/manifest.ts';
+import type { Finding, Report } from '../../report.ts';
+import { RULES } from '../../../rules/all.ts';
+import type { Severity } from '../../../rules/rule.ts';
+import { BINARY_NAME, VERSION } from '../../../shared/plugin.ts';
 import { findingLines, placeInRepository, uncheckedText, type FilePlace } from './for-ci.ts';
 
 const LEVELS: Readonly<Record<Severity, string>> = { error: 'error', warning: 'warning', info: 'note' };

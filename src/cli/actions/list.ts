@@ -1,17 +1,17 @@
-import { quantityValue } from '../declared/quantity.ts';
-import type { Request } from '../engine/request.ts';
-import { run } from '../engine/run.ts';
-import { withFingerprints } from '../report/identity.ts';
-import { SORT_KEYS, type Stock } from '../report/inventory.ts';
-import { renderList, renderUnused, sortedRows } from '../report/render/list.ts';
-import { streamJson, streamYaml } from '../report/render/stream.ts';
-import type { Report } from '../report/report.ts';
-import { byKeys, uniqueBy } from '../shared/collections.ts';
-import { LIST_FORMATS } from './commands.ts';
-import { EXIT } from './exit-codes.ts';
-import { choose } from './parse.ts';
-import { coverageOf } from './report-command.ts';
-import { Session } from './session.ts';
+import { quantityValue } from '../../declared/quantity.ts';
+import type { Request } from '../../engine/request.ts';
+import { run } from '../../engine/run.ts';
+import { withFingerprints } from '../../report/identity.ts';
+import { SORT_KEYS, type Stock } from '../../report/inventory.ts';
+import { renderList, renderUnused, sortedRows } from '../../report/render/list.ts';
+import { streamJson, streamYaml } from '../../report/render/stream.ts';
+import type { Report } from '../../report/report.ts';
+import { byKeys, uniqueBy } from '../../shared/collections.ts';
+import { LIST_FORMATS } from '../commands.ts';
+import { withCoverage } from './coverage.ts';
+import { EXIT } from '../exit-codes.ts';
+import { choose } from '../parse.ts';
+import type { Session } from '../session.ts';
 
 /** An inventory judges nothing, so findings do not set its exit code. */
 export async function listCommand(request: Request, session: Session): Promise<number> {
@@ -20,11 +20,10 @@ export async function listCommand(request: Request, session: Session): Promise<n
   const order = choose('--sort-by', options.text('sort-by') ?? 'pod', SORT_KEYS);
   const unusedOnly = options.has('unused');
   const { report: bare, inventory, refusals } = await run(request, session);
-  const { apiVersion, kind, ...rest } = bare;
   const claims = unusedOnly ? bare.claims.filter(({ usage }) => usage) : [];
   if (order === 'size') claims.sort(byKeys(({ size }) => -quantityValue(size ?? '0')));
   const findings = withFingerprints(bare.findings);
-  const report = { apiVersion, kind, scope: coverageOf(request, session), ...rest, claims, findings };
+  const report = withCoverage({ ...bare, claims, findings }, request, session);
   const rows = sortedRows(unusedOnly ? [] : inventory, order);
   session.reportRefusals(refusals);
 

@@ -1,8 +1,8 @@
-import { isAtLeast, type Severity } from '../../rules/rule.ts';
-import { BINARY_NAME } from '../../shared/plugin.ts';
-import { printable, unicodeEscape } from '../../shared/text.ts';
-import type { Refusal } from '../../sources/files/read/manifest.ts';
-import type { Finding, Report } from '../report.ts';
+import { isAtLeast, type Severity } from '../../../rules/rule.ts';
+import { BINARY_NAME } from '../../../shared/plugin.ts';
+import { printable, unicodeEscape } from '../../../shared/text.ts';
+import type { Refusal } from '../../../sources/files/read/manifest.ts';
+import type { Finding, Report } from '../../report.ts';
 import { findingLines, placeInRepository, uncheckedText } from './for-ci.ts';
 
 interface Case {
