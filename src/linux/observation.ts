@@ -88,6 +88,8 @@ export interface ContainerObservation {
   readonly mounts: readonly KernelMount[];
   /** Each distinct identity among its processes, that of the first process first. */
   readonly identities: readonly ProcessIdentity[];
+  /** How many ids, from 0, its user namespace maps. */
+  readonly mappedIds?: number;
   /** By the path as asked. Paths are the container's. */
   readonly paths: ReadonlyMap<string, Walk>;
   /** Each distinct program among its processes, the first process's first. */

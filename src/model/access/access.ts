@@ -10,7 +10,7 @@ import { isExternal } from '../pod/volume.ts';
 import { fsGroupEffectOn } from './fs-group.ts';
 import { identitiesOf, type Identity } from './identity.ts';
 import { modeOf } from './mode.ts';
-import { permits, verdictOf, type Action, type Answer, type Verdict } from './permission.ts';
+import { isMapped, permits, verdictOf, type Action, type Answer, type Verdict } from './permission.ts';
 import { asServed, isOpenToAll } from './served.ts';
 
 /** What owner and mode say. */
@@ -44,6 +44,9 @@ export function permissionOn(container: Container, items: readonly Item[], actio
 
 function whyInDoubt(container: Container, stat: FileStat): Unknown {
   if (stat.acl) return unknown('unsupported', 'an access control list may overrule the mode');
+  if (isMapped(identitiesOf(container)[0], stat) === 'unknown') {
+    return unknown('unsupported', "its owner or group may lie outside the pod's user namespace");
+  }
   const observed = observedContainer(container);
   if (observed.state === 'unknown') return observed;
   const { observation, shape } = container.pod;

@@ -13,18 +13,22 @@ export interface Identity {
   /** Those that it has; where the uid is unknown, those that it would have as root. */
   readonly capabilities: readonly string[];
   readonly mayBeRoot: boolean;
+  /** Set in a user namespace. How many ids that maps is the kubelet's choice, which only the node shows. */
+  readonly userNamespace?: { readonly mappedIds: number | undefined };
   readonly basis: 'observed' | 'derived';
 }
 
 /** One for each distinct process where they were observed; the first is that of the first process. */
 export const identitiesOf = derive((container: Container): readonly [Identity, ...Identity[]] => {
-  const observed = valueOf(observedContainer(container))?.identities ?? [];
-  const [first, ...others] = observed.map((process): Identity => ({
+  const observed = valueOf(observedContainer(container));
+  const userNamespace = container.pod.spec.hostUsers === false ? { mappedIds: observed?.mappedIds } : undefined;
+  const [first, ...others] = (observed?.identities ?? []).map((process): Identity => ({
     ...process,
+    userNamespace,
     mayBeRoot: process.uid === 0,
     basis: 'observed',
   }));
-  return first ? [first, ...others] : [derivedIdentity(container)];
+  return first ? [first, ...others] : [{ ...derivedIdentity(container), userNamespace }];
 });
 
 function derivedIdentity({ pod, spec, state }: Container): Identity {

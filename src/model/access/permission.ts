@@ -24,9 +24,29 @@ function bitsFor(action: Action, kind: FileKind): number {
   return kind === 'directory' ? bits | 1 : bits;
 }
 
+/** What a process is shown in place of an id that its user namespace lacks. Every namespace maps those below. */
+const OVERFLOW_ID = 65534;
+
+/** Whether a file's owner and group both exist in the process's user namespace. */
+export function isMapped({ userNamespace }: Identity, stat: FileStat): Verdict {
+  const highest = Math.max(stat.uid, stat.gid);
+  if (!userNamespace || highest < OVERFLOW_ID) return 'yes';
+  if (userNamespace.mappedIds === undefined) return 'unknown';
+  return highest < userNamespace.mappedIds ? 'yes' : 'no';
+}
+
 /** The kernel's check of owner and mode, tried for every user that the identity may stand for. */
 export function permits(identity: Identity, stat: FileStat, action: Action): Verdict {
   const bits = bitsFor(action, stat.kind);
+  const ifMapped = hasBits(identity, stat, bits);
+  const mapped = isMapped(identity, stat);
+  if (mapped === 'yes') return ifMapped;
+  // No capability counts on such a file, and the kernel refuses every write to it.
+  const ifUnmapped = bits & 2 ? 'no' : hasBits({ ...identity, capabilities: [] }, stat, bits);
+  return mapped === 'no' || ifUnmapped === ifMapped ? ifUnmapped : 'unknown';
+}
+
+function hasBits(identity: Identity, stat: FileStat, bits: number): Verdict {
   const allows = (shift: number): boolean => ((stat.mode >> shift) & bits) === bits;
   const { uid, gid, groups, capabilities, mayBeRoot } = identity;
   const overrides = capabilities.includes('DAC_OVERRIDE') || (!(bits & 2) && capabilities.includes('DAC_READ_SEARCH'));

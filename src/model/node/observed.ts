@@ -109,6 +109,8 @@ export function hostSourceWalk(pod: Pod, { host }: Volume): Known<Walk> | Unknow
 }
 
 const NOT_SET_UP = unknown('unsupported', 'the kubelet has not set the volume up');
+const NO_PLACE = unknown('unsupported', 'the place of the mount on its node is not known');
+const ONLY_IN_CONTAINER = unknown('unsupported', 'an image volume is seen only through a running container');
 const NOT_FOLLOWED = unknown('unsupported', 'a link leads there, and the debug pod did not follow it');
 
 function walkFact(walk: Walk | undefined, lacking = NOT_FOLLOWED): Known<Walk> | Unknown {
@@ -120,7 +122,7 @@ function walkFact(walk: Walk | undefined, lacking = NOT_FOLLOWED): Known<Walk> |
 function placeOf(mount: Mount, below = ''): Place | undefined {
   const { pod, volume } = mount;
   const subPath = subPathText(mount);
-  if (subPath === undefined) return undefined;
+  if (subPath === undefined || volume.type === 'image') return undefined;
   const podUid = uidOnNode(pod.subject);
   const source = valueOf(pod.observation)?.hostPaths.get(volume.host?.path ?? '');
   const isDevice =
@@ -147,10 +149,7 @@ export function seenInside(mount: Mount, below: string): Known<Walk> | Unknown {
     return fromInside ? walkFact(fromInside) : container.state === 'unknown' ? container : observation;
   }
   const place = placeOf(mount, below);
-  if (!place)
-    return fromInside
-      ? walkFact(fromInside)
-      : unknown('unsupported', 'the place of the mount on its node is not known');
+  if (!place) return walkFact(fromInside, mount.volume.type === 'image' ? ONLY_IN_CONTAINER : NO_PLACE);
   if (!('hostPath' in place)) {
     const walkTo = (path: string): Walk | undefined =>
       observation.value.volumes.get(volumeKey({ ...place, below: path }));

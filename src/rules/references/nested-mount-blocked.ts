@@ -2,6 +2,7 @@ import { TOKEN_PATH } from '../../declared/spec.ts';
 import type { Walk } from '../../linux/observation.ts';
 import { isWithin, joinPath, throughVarRun } from '../../linux/paths.ts';
 import { isReadOnlyMount } from '../../model/access/mode.ts';
+import { recursionOf } from '../../model/access/recursive.ts';
 import { refusalOf, refusedTargetOf } from '../../model/failure/refusal.ts';
 import { lookInside } from '../../model/node/observed.ts';
 import { mountsOneFile, projectedFilesOf } from '../../model/pod/contents.ts';
@@ -23,7 +24,7 @@ export const nestedMountBlocked = defineRule({
     'A Secret at /run/secrets stops the container, and the error names the service account token',
   ],
   cause:
-    'The runtime creates each mount point, and runc cannot inside a read-only mount; crun can, unless the storage itself is read-only. In a ConfigMap-like volume the kubelet prepares them, but always as directories, and only where the paths match as text. ' +
+    'The runtime creates each mount point, and runc cannot inside a read-only mount; crun can, unless the mount is recursively read-only or the storage itself is. In a ConfigMap-like volume the kubelet prepares them, but always as directories, and only where the paths match as text. ' +
     'Most images link /var/run to /run, so a read-only volume at /run/secrets holds the mount point of the service account token.',
   fix: 'Mount the two side by side, join ConfigMaps and Secrets in one projected volume, or create the mount point beforehand.',
   *mount(outer) {
@@ -72,7 +73,7 @@ function* blocked(container: Container, nesting: Nesting): Iterable<Draft> {
 interface Obstacle {
   readonly note: string;
   readonly help: string;
-  /** crun makes a mount read-only only after it has created the mount points inside. */
+  /** crun makes a mount read-only only after it has created the mount points inside, but a recursive one at once. */
   readonly onlyRunc?: boolean;
 }
 
@@ -80,7 +81,7 @@ function readOnly({ outer, below }: Nesting): Obstacle {
   return {
     note: `${outer.spec.mountPath} is read-only, so the runtime cannot create ${below} in it`,
     help: `mount them side by side, or create ${below} in volume ${outer.volume.name} beforehand`,
-    onlyRunc: true,
+    onlyRunc: valueOf(recursionOf(outer)) !== 'enabled',
   };
 }
 

@@ -3,7 +3,7 @@ import type { Permission } from '../../model/access/access.ts';
 import { fsGroupEffectOn } from '../../model/access/fs-group.ts';
 import { describeIdentity, identitiesOf, userName } from '../../model/access/identity.ts';
 import { isReadOnlyMount } from '../../model/access/mode.ts';
-import { describeStat } from '../../model/access/permission.ts';
+import { describeStat, isMapped } from '../../model/access/permission.ts';
 import { onNode } from '../../model/node/host-path.ts';
 import { rootOf } from '../../model/pod/contents.ts';
 import { subPathText, type Mount } from '../../model/pod/pod.ts';
@@ -30,6 +30,12 @@ function isOldUsers({ volume }: Mount, { identity, item }: Denial): boolean {
   return isExternal(volume) && Boolean(item.name) && item.stat.uid !== 0 && item.stat.uid !== identity.uid;
 }
 
+/** The highest id of the pod's user namespace, where the file's owner or group lies beyond it. */
+function exceededId({ identity, item }: Denial): number | undefined {
+  const count = identity.userNamespace?.mappedIds;
+  return count && isMapped(identity, item.stat) === 'no' ? count - 1 : undefined;
+}
+
 export function denialNotes(mount: Mount, denial: Denial | undefined): (string | false | undefined)[] {
   const { pod, volume } = mount;
   const effect = valueOf(fsGroupEffectOn(volume, pod));
@@ -45,10 +51,14 @@ export function denialNotes(mount: Mount, denial: Denial | undefined): (string |
     item.name === undefined && item.stat.kind === 'file' && isApiVolume(volume) && !subPathText(mount);
   const place = hostPath ? onNode(pod, hostPath) : unnamedFile ? 'each key' : joinPath(mount.path, item.name ?? '');
   const verb = hostPath && item.basis === 'derived' ? 'will be created as' : 'is';
+  const lastId = exceededId(denial);
   return [
     `${firstProcessMay ? 'its first process may, but another runs' : 'it runs'} as ${describeIdentity(identity)}; ${place} ${verb} ${describeStat(item.stat)}`,
     fsGroupNote,
-    isOldUsers(mount, denial) &&
+    lastId !== undefined &&
+      `the pod's user namespace has only the ids up to ${lastId}; a file of any other takes no write, and gives root no special right`,
+    lastId === undefined &&
+      isOldUsers(mount, denial) &&
       `the files belong to uid ${item.stat.uid}, as if an earlier version had run as that user; running as it again also mends this`,
   ];
 }
@@ -59,6 +69,12 @@ export function denialAdvice(
   action: 'read' | 'write',
 ): Pick<Draft, 'help' | 'onNode' | 'remedy' | 'noPatch'> {
   const { pod, volume } = mount;
+  const lastId = denial && exceededId(denial);
+  if (lastId !== undefined) {
+    return {
+      help: `if nothing else uses it, give it an owner and a group up to ${lastId}; or mount a directory of its own`,
+    };
+  }
   const harm = pod.spec.securityContext?.fsGroup === undefined ? programHarmedByFsGroup(pod) : undefined;
   if (isApiVolume(volume) && harm) {
     return {

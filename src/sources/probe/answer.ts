@@ -7,7 +7,7 @@ import {
   volumeKey,
   type Walk,
 } from '../../linux/observation.ts';
-import { distinctIdentities, distinctPrograms, parseIdMap, selinuxLabel } from './identity.ts';
+import { countMappedIds, distinctIdentities, distinctPrograms, parseIdMap, selinuxLabel } from './identity.ts';
 import { parseMountTable } from './mountinfo.ts';
 import { parsePolicy } from './policy.ts';
 import { canFollow, walkName } from './question.ts';
@@ -99,6 +99,7 @@ function readContainer(
   return {
     mounts,
     identities: distinctIdentities(processes, owners),
+    mappedIds: countMappedIds(records.lines('uids', id)),
     programs: distinctPrograms(processes),
     paths: walks,
   };

@@ -46,6 +46,12 @@ export function parseIdMap(lines: readonly string[]): IdMap {
   };
 }
 
+/** From the lines of uid_map. The kubelet gives a pod one range, which starts at 0. */
+export function countMappedIds([line = '', ...others]: readonly string[]): number | undefined {
+  const [inside, , count] = line.trim().split(/\s+/).map(parseId);
+  return inside === 0 && others.length === 0 ? count : undefined;
+}
+
 export function distinctIdentities(processes: readonly Process[], maps: IdMaps): ProcessIdentity[] {
   const identities = processes.flatMap((process) => parseIdentity(process, maps) ?? []);
   return [...new Map(identities.map((identity) => [JSON.stringify(identity), identity])).values()];

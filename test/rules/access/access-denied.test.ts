@@ -70,3 +70,17 @@ it('is unchecked where the image chooses the user, or an access control list may
     expect(uncheckedOf(report, 'access-denied')).toHaveLength(1);
   }
 });
+
+it.each([
+  ['an owner beyond its ids', 65536, directory(0o700, { uid: 70000 }), 'no no'],
+  ['a group beyond them, whatever the mode', 65536, directory(0o777, { gid: 70000 }), 'yes no'],
+  ['nobody', 65536, directory(0o700, { uid: 65534 }), 'yes yes'],
+  ['a kubelet that gives more ids', 131072, directory(0o700, { uid: 70000 }), 'yes yes'],
+  ['a range that was not seen', undefined, directory(0o755, { uid: 70000 }), 'yes unknown'],
+])('judges root in a user namespace: %s', async (_, mappedIds, stat, access) => {
+  const saved = running(pod(hostPath(), { spec: { hostUsers: false } }));
+  const report = await onHost(saved, stat, { inside: { mappedIds } });
+  expect(`${report.mounts[0].canRead} ${report.mounts[0].canWrite}`).toBe(access);
+  if (access.endsWith('no')) expect(textOf(report, 'access-denied')).toContain('an owner and a group up to 65535');
+  else expect(findingsOf(report)).toEqual([]);
+});

@@ -3,7 +3,7 @@ import { explainManifests } from '../../support/cli.ts';
 import { alarmsOf } from '../../support/report.ts';
 import { uncheckedOf } from '../support/findings.ts';
 import { directory } from '../support/node.ts';
-import { CONFIG, configMap, hostPath, pod, refused, stuck } from '../support/objects.ts';
+import { CONFIG, configMap, hostPath, node, pod, refused, stuck } from '../support/objects.ts';
 import { probed } from '../support/recorded.ts';
 
 const EMPTY = { emptyDir: {} };
@@ -41,4 +41,18 @@ it.each([
 ])('judges a ConfigMap at %s, with automount %s', async (mountPath, automountServiceAccountToken, expected) => {
   const manifest = pod(CONFIG, { mount: { mountPath }, spec: { automountServiceAccountToken } });
   expect(alarmsOf(await explainManifests([manifest, configMap()]))).toEqual(expected);
+});
+
+it.each([
+  [undefined, 'warning'],
+  ['Enabled', 'error'],
+])('under CRI-O, whose crun makes mount points, recursiveReadOnly %s gives %s', async (recursiveReadOnly, severity) => {
+  const manifest = pod(EMPTY, {
+    mount: { readOnly: true, recursiveReadOnly },
+    also: [[EMPTY, { mountPath: '/data/inner' }]],
+    spec: { nodeName: 'node-1' },
+  });
+  const status = { runtimeHandlers: [{ name: '', features: { recursiveReadOnlyMounts: true } }] };
+  const report = await explainManifests([manifest, node({ runtime: 'cri-o://1.34.0', status })]);
+  expect(alarmsOf(report)).toEqual([`nested-mount-blocked ${severity} /data/inner`]);
 });

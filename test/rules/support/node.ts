@@ -15,7 +15,7 @@ export interface DescribedNode {
   /** By the name of a node fact, the line that it prints wherever it is asked. */
   printed?: Record<string, string>;
   /** What each running container has. Without it, their processes are not found. */
-  inside?: { mounts?: KernelMount[]; processes?: object[] };
+  inside?: { mounts?: KernelMount[]; processes?: object[]; mappedIds?: number };
 }
 
 const thing =
@@ -46,6 +46,7 @@ export function answer(described: DescribedNode, question: NodeQuestion): NodeOb
   const container = {
     mounts: [mounted('/', { fileSystem: 'overlay', device: '0:50' }), ...(inside?.mounts ?? [mounted('/data')])],
     identities: (inside?.processes ?? [ROOT_PROCESS]) as never,
+    mappedIds: inside?.mappedIds,
     paths: new Map(),
   };
   const table = [mounted('/'), ...mounts];

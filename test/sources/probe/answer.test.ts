@@ -25,7 +25,8 @@ test("lists a volume's keys alone, and leaves out a volume that is not set up", 
 });
 
 test("gives a container's users and owners as it sees them, the oldest process first", () => {
-  const { identities, paths } = parseWith().containers.get('abc');
+  const { identities, mappedIds, paths } = parseWith().containers.get('abc');
+  expect(mappedIds).toBe(65536);
   expect(identities).toMatchObject([{ uid: 0, label: 'system_u:system_r:container_t:s0:c1,c2' }, { uid: 33 }]);
   expect(paths.get('/etc').stat).toMatchObject({ uid: 1, gid: 2 });
 });
