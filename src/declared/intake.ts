@@ -3,7 +3,7 @@ import { getOrAdd } from '../shared/collections.ts';
 import type { Fact } from '../shared/fact.ts';
 import { isSameJson } from '../shared/json.ts';
 import { BINARY_NAME, MANAGED_BY_LABEL } from '../shared/plugin.ts';
-import { claimInfo } from './claim.ts';
+import { claimInfo, type ClaimInfo } from './claim.ts';
 import { controllerOf, IGNORE_ANNOTATION, lastAppliedSpec, secondsOf, type Owner } from './metadata.ts';
 import { Pool } from './pool.ts';
 import { predictPresets, recallPresets, type Presets } from './presets/effect.ts';
@@ -147,8 +147,7 @@ export class Intake {
       spelledWritable: spelledWritable(written),
       ignore: [template.ignore, parts.ignore].filter(Boolean).join(',') || undefined,
       presets: effect,
-      claimTemplates:
-        claimTemplates && Object.fromEntries(claimTemplates.map((c) => [c.metadata?.name ?? '', claimInfo(c)])),
+      claimTemplates: claimTemplates && Object.fromEntries(claimTemplates.map(namedClaim)),
       dryRun: admitted ? { state: 'admitted' } : dryRun,
     };
     const name = owner.kind === 'Pod' ? owner.name : undefined;
@@ -215,4 +214,9 @@ function withoutGeneratedNames(spec: CutSpec, podName: string, tokenVolume: stri
 function digestOf(shape: Shape): string {
   // Loaded late, since it is slow to load and manifests need no digest.
   return process.getBuiltinModule('node:crypto').createHash('sha256').update(JSON.stringify(shape)).digest('base64');
+}
+
+/** The API server gives a template the phase Pending, though no claim exists. */
+function namedClaim({ metadata, spec }: V1PersistentVolumeClaim): [string, ClaimInfo] {
+  return [metadata?.name ?? '', claimInfo({ metadata, spec })];
 }

@@ -73,3 +73,16 @@ it('says what the claim itself tells, and which right would tell more', async ()
   expect(textOf(report, 'claim-unbound')).toContain('class fast does not exist');
   expect(uncheckedOf(report, 'claim-unbound')).toEqual(['forbidden']);
 });
+
+it("does not take a StatefulSet's template for a Pending claim", async () => {
+  const container = { name: 'db', image: 'db', volumeMounts: [{ name: 'data', mountPath: '/data' }] };
+  const scaledDown = {
+    apiVersion: 'apps/v1',
+    kind: 'StatefulSet',
+    metadata: { name: 'db' },
+    spec: { replicas: 0, template: { spec: { containers: [container] } }, volumeClaimTemplates: [claim()] },
+  };
+  const report = await (await apiServer([scaledDown])).report('explain', 'sts/db');
+  expect(report.mounts).toHaveLength(1);
+  expect(findingsOf(report)).toEqual([]);
+});
