@@ -118,20 +118,26 @@ async function scene() {
 }
 
 function claim(name, source, accessMode) {
-  const [accessModes, storage] = [[accessMode], { storage: '1Gi' }];
+  const [accessModes, storage, storageClassName] = [[accessMode], { storage: '1Gi' }, 'manual'];
   const nodeSelectorTerms = [{ matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'Exists' }] }];
   return [
     {
       apiVersion: 'v1',
       kind: 'PersistentVolume',
       metadata: { name },
-      spec: { capacity: storage, accessModes, nodeAffinity: { required: { nodeSelectorTerms } }, ...source },
+      spec: {
+        capacity: storage,
+        storageClassName,
+        accessModes,
+        nodeAffinity: { required: { nodeSelectorTerms } },
+        ...source,
+      },
     },
     {
       apiVersion: 'v1',
       kind: 'PersistentVolumeClaim',
       metadata: { name: 'data' },
-      spec: { volumeName: name, storageClassName: '', accessModes, resources: { requests: storage } },
+      spec: { volumeName: name, storageClassName, accessModes, resources: { requests: storage } },
     },
   ];
 }

@@ -26,7 +26,7 @@ export const claimLost = defineRule({
       ],
       help: owner
         ? "find out whose data it holds before you change anything; then correct the volume's claimRef"
-        : 'a new claim would start empty, while the storage itself may still have the data: create the PersistentVolume again, with that name and for that storage',
+        : 'a new claim would start empty, while the storage itself may still have the data: create the PersistentVolume again, with that name, for that storage and without a claimRef',
       noPatch: 'any patch replaces the pod, and a new one could not start',
       forbidsPatches: true,
     };

@@ -53,8 +53,6 @@ type Cause = Omit<Draft, 'severity'>;
 function causeOf(pod: Pod, driver: string, message: string): Cause | undefined {
   const isAbsent = UNREGISTERED.test(message) || NO_SOCKET.test(message);
   const [, , error] = DRIVER_ERROR.exec(message) ?? [];
-  // What `mount` printed has a rule of its own.
-  if (mountOutputIn(message) !== undefined || (!isAbsent && !error && !NO_ANSWER.test(message))) return undefined;
   const said = `Kubernetes says: ${message}`;
   if (message.startsWith('AttachVolume') && !isAbsent) {
     return {
@@ -65,6 +63,8 @@ function causeOf(pod: Pod, driver: string, message: string): Cause | undefined {
       help: "see that the driver's controller runs, and read the log of its attacher",
     };
   }
+  // What `mount` printed has a rule of its own.
+  if (mountOutputIn(message) !== undefined || (!isAbsent && !error && !NO_ANSWER.test(message))) return undefined;
 
   const node = pod.subject.node ?? '';
   const listed = pod.facts.get(nodePlugins, node, pod.shape.namespace);

@@ -13,6 +13,7 @@ function unbound(namespace: string, change: object = {}) {
   const [volume, claim]: any[] = boundClaim(namespace, 'data', {
     hostPath: { path: `/srv/${namespace}` },
     storageClassName: namespace,
+    claimRef: undefined,
     ...change,
   });
   return [volume, { ...claim, spec: { ...claim.spec, volumeName: undefined, storageClassName: namespace } }];

@@ -14,7 +14,7 @@ const volumeOf = (namespace: string, name: string, of = driver, node = 'node-1')
 
 beforeAll(async () => {
   await startDriver(lab, driver);
-  await startDriver(lab, small, 1);
+  await startDriver(lab, small, { mostVolumes: 1 });
 });
 
 it.concurrent.for([

@@ -51,12 +51,14 @@ export function boundClaim(
   const volumeName = `${namespace}-${name}`;
   const matchExpressions = [{ key: 'kubernetes.io/hostname', operator: 'In', values: [node] }];
   const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions }] } };
+  // Unreserved, it could go to another test's claim first.
+  const claimRef = { namespace, name };
   return [
     {
       apiVersion: 'v1',
       kind: 'PersistentVolume',
       metadata: { name: volumeName },
-      spec: { capacity: { storage: '1Gi' }, accessModes, nodeAffinity, ...volume },
+      spec: { capacity: { storage: '1Gi' }, accessModes, nodeAffinity, claimRef, ...volume },
     },
     {
       apiVersion: 'v1',

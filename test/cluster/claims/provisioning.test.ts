@@ -1,0 +1,90 @@
+import { it } from 'vitest';
+import { textOf } from '../../rules/support/findings.ts';
+import { alarmsOf } from '../../support/report.ts';
+import { sharedLab } from '../support/lab.ts';
+import { boundClaim, podWith, testSpace } from '../support/pods.ts';
+import { workload } from '../support/workloads.ts';
+
+const lab = sharedLab();
+const CLAIM = { persistentVolumeClaim: { claimName: 'data' } };
+const claimOf = (storageClassName?: string) => ({
+  apiVersion: 'v1',
+  kind: 'PersistentVolumeClaim',
+  metadata: { name: 'data' },
+  spec: { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+});
+const classOf = (name: string, rest: object = {}) => ({
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'StorageClass',
+  metadata: { name },
+  provisioner: 'absent.csi.invalid',
+  ...rest,
+});
+
+it.concurrent.for([
+  ['no class', () => undefined, 'it names no class, and the cluster has no default'],
+  ['a misspelt class', (name) => `${name}s`, 'did you mean NAME?'],
+  ['a provisioner that does not run', (name) => name, 'its provisioner absent.csi.invalid does not answer'],
+] as const)('explains a claim with %s', async ([, className, words], context) => {
+  const space = await testSpace(lab, context);
+  await space.apply([classOf(space.namespace), claimOf(className(space.namespace)), podWith('web', CLAIM)]);
+  await space.event(/unbound immediate/);
+  const report = await space.explain('web');
+  context.expect(alarmsOf(report)).toEqual(['claim-unbound error /data']);
+  context.expect(textOf(report, 'claim-unbound')).toContain(words.replace('NAME', space.namespace));
+});
+
+it.concurrent('is quiet about a claim that waits for its first pod', async (context) => {
+  const space = await testSpace(lab, context);
+  await space.apply([
+    classOf(space.namespace, { volumeBindingMode: 'WaitForFirstConsumer' }),
+    claimOf(space.namespace),
+  ]);
+  await space.event(/waiting for first consumer/);
+  context.expect(alarmsOf(await space.audit())).toEqual([]);
+});
+
+it.concurrent("names the quota that keeps a StatefulSet's claim from being made", async (context) => {
+  const space = await testSpace(lab, context);
+  const hard = { persistentvolumeclaims: '0' };
+  await space.apply({ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'tight' }, spec: { hard } });
+  await space.quotaCounted();
+  await space.apply([
+    workload('StatefulSet', 'db', { spec: { volumeClaimTemplates: [claimOf('')] } }),
+    podWith('web', CLAIM),
+  ]);
+  await space.event(/exceeded quota/);
+  const report = await space.audit();
+  context.expect(report.summary.error).toBe(2);
+  context.expect(textOf(report, 'claim-unbound')).toContain('it would exceed a quota');
+  context.expect(textOf(report, 'missing-source')).toContain('ResourceQuota tight is used up');
+});
+
+it.concurrent('finds a resize that nothing carries out', async (context) => {
+  const space = await testSpace(lab, context);
+  const { namespace } = space;
+  const csi = { driver: 'absent.csi.invalid', volumeHandle: namespace };
+  const [volume, claim]: any[] = boundClaim(namespace, 'data', { csi, storageClassName: namespace });
+  claim.spec.storageClassName = namespace;
+  await space.start(classOf(namespace, { allowVolumeExpansion: true }), volume, claim);
+  await space.kubectl('patch', 'pvc/data', '-p', '{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}');
+  await space.event(/external controller to expand/i);
+  context
+    .expect(textOf(await space.explain('pvc/data'), 'resize-stuck'))
+    .toContain('has 1Gi of the 2Gi that it asks for: nothing has begun');
+});
+
+it.concurrent('mends a Lost claim as its help says', async (context) => {
+  const space = await testSpace(lab, context);
+  const [volume, claim] = boundClaim(space.namespace, 'data', { hostPath: { path: space.directory } });
+  const reaches = (phase: string) =>
+    space.kubectl('wait', 'pvc/data', `--for=jsonpath={.status.phase}=${phase}`, '--timeout=200s');
+  await space.start(volume, claim);
+  await space.kubectl('delete', 'pv', volume.metadata.name, '--wait=false');
+  await space.kubectl('patch', 'pv', volume.metadata.name, '-p', '{"metadata":{"finalizers":null}}');
+  await reaches('Lost');
+  context.expect(textOf(await space.explain('pvc/data'), 'claim-lost')).toContain('create the PersistentVolume again');
+  await space.apply({ ...volume, spec: { ...volume.spec, claimRef: undefined } });
+  await reaches('Bound');
+  context.expect(alarmsOf(await space.explain('pvc/data'))).toEqual([]);
+});
