@@ -9,7 +9,7 @@ rules:
   # Their names alone, to find the one that was meant.
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [get, list]
+    verbs: [list]
   # The ConfigMaps that pods refer to.
   - apiGroups: [""]
     resources: [configmaps]

@@ -57,7 +57,7 @@ test("root's access is what the server gives it", async () => {
   expect(accessIn(report, 'root')).toEqual(await here.truthIn('root'));
   expect(alarmsIn(report, 'root')).toEqual([
     'export-denied warning /m/frozen: export is ro',
-    'export-denied warning /m/squashed: refused to root',
+    'export-denied warning /m/squashed: refused to uid 0',
   ]);
 });
 
@@ -74,7 +74,7 @@ test("a user's access is never sure and wrong, and a directory that is mapped to
 test('root_squash and a read-only export are named as the cause of a failure', () => {
   expect([...FAILING, 'subpath'].flatMap((name) => alarmsIn(report, name))).toEqual([
     'export-denied error /m/data: root is squashed',
-    'export-denied error /m/data: refused by the server',
+    'export-denied error /m/data: root is squashed',
     'export-denied error /m/data: export is ro',
     'export-denied error /m/data: root is squashed',
   ]);

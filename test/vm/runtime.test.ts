@@ -4,27 +4,31 @@ import { accessIn, alarmsIn, guest, podOf, scene } from './support/scene.ts';
 
 const here = scene('runtime');
 const tree = (mount) => ({ hostPath: { path: '/srv/tree' }, mount: { readOnly: true, ...mount } });
+const image = { reference: IMAGE, pullPolicy: 'Never' };
 let outcomes, report;
 
 beforeAll(async () => {
-  await guest(`mkdir -p /srv/tree/below /srv/frozen; mount -t tmpfs -o ro none /srv/frozen; chcon -R -t container_file_t /srv/tree
+  await guest(`mkdir -p /srv/tree/below; chcon -R -t container_file_t /srv/tree
     mount -t tmpfs -o context=system_u:object_r:container_file_t:s0 none /srv/tree/below`);
   const healthy = {
     scratch: { emptyDir: {} },
     conf: { configMap: { name: 'conf' } },
-    tree: tree({ recursiveReadOnly: 'IfPossible' }),
+    tree: tree({}),
     inner: { emptyDir: {}, mount: { mountPath: '/m/tree/made/here' } },
   };
   outcomes = await here.space.start(
     configMap('conf'),
     podOf('crun', healthy, { securityContext: { runAsUser: 1000, runAsGroup: 1000 } }),
     podOf('nested', {
-      tree: { ...tree({}), hostPath: { path: '/srv/frozen' } },
+      tree: tree({ recursiveReadOnly: 'Enabled' }),
       inner: { emptyDir: {}, mount: { mountPath: '/m/tree/no/such' } },
     }),
     podOf('onto-file', { data: { emptyDir: {}, mount: { mountPath: '/etc/passwd' } } }),
-    podOf('recursive', { tree: tree({ recursiveReadOnly: 'Enabled' }) }),
-    podOf('image', { data: { image: { reference: IMAGE, pullPolicy: 'Never' } } }),
+    podOf('recursive', {
+      required: tree({ recursiveReadOnly: 'Enabled' }),
+      wished: tree({ recursiveReadOnly: 'IfPossible' }),
+    }),
+    podOf('image', { data: { image }, part: { image, mount: { subPath: 'bin' } } }),
   );
   report = await here.explain(...Object.keys(outcomes));
 });
@@ -50,17 +54,21 @@ test("crun's refusals are read as runc's are", () => {
   expect(alarmsIn(report, 'onto-file')).toEqual(['mount-failed error /etc/passwd: not mounted']);
 });
 
-test('a mount that falls back from recursive read-only has a writable mount beneath it', async () => {
+test('a mount beneath a plain read-only one is writable', async () => {
   expect(await here.space.exec('crun', 'touch /m/tree/below/new')).toBe('');
-  expect(alarmsIn(report, 'crun')).toContainEqual(
-    expect.stringMatching(/^(unsupported-feature|writable-submount) warning \/m\/tree/),
-  );
+  expect(alarmsIn(report, 'crun')).toEqual([expect.stringMatching(/^writable-submount warning \/m\/tree/)]);
 });
 
-test('what this containerd lacks stops the pod, and is named', () => {
-  expect(outcomes).toMatchObject({ recursive: 'never starts', image: 'never starts' });
-  expect(alarmsIn(report, 'recursive')).toContain('unsupported-feature error /m/tree: refused');
-  expect(alarmsIn(report, 'image')).toEqual([
-    expect.stringMatching(/^unsupported-feature error \/m\/data: not in containerd 1\.7/),
-  ]);
+test.each(['/m/required', '/m/wished'])('the mount beneath recursive read-only %s is read-only too', async (path) => {
+  expect(await here.space.exec('recursive', `touch ${path}/below/new`)).toContain('Read-only file system');
+  const mount = report.mounts.find(({ mountPath }) => mountPath === path);
+  expect(mount).toMatchObject({ effective: 'ro', recursiveReadOnly: 'Enabled', basis: 'observed' });
+  expect(alarmsIn(report, 'recursive')).toEqual([]);
+});
+
+test('an image volume is read-only, and a subPath that the runtime ignores is named', async () => {
+  expect(accessIn(report, 'image')).toEqual(await here.truthIn('image'));
+  expect(accessIn(report, 'image')['/m/data']).toBe('yes no');
+  const isWhole = (await here.space.exec('image', 'ls /m/part')) === (await here.space.exec('image', 'ls /m/data'));
+  expect(alarmsIn(report, 'image')).toEqual(isWhole ? ['unsupported-feature error /m/part: whole image'] : []);
 });

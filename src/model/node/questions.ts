@@ -39,7 +39,9 @@ export class Questions {
 
   /** The way to a path in a mount, which exec follows from inside and a debug pod from the node. */
   inMount(mount: Mount, below: string, place: Place | undefined, look: Look): void {
-    this.#add({ ...look, container: mount.container, path: joinPath(mount.path, below), place, fromInside: false });
+    // The runtime mounts an image, and the kubelet has no directory for it.
+    const fromInside = mount.volume.type === 'image';
+    this.#add({ ...look, container: mount.container, path: joinPath(mount.path, below), place, fromInside });
     if (mount.volume.host) this.#hostPaths.add(mount.volume.host.path);
   }
 
