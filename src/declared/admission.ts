@@ -53,15 +53,17 @@ export function differences(written: CutSpec, actual: CutSpec, generated: readon
 
 function mountsOf(spec: CutSpec): Map<string, { container: string; mount: V1VolumeMount }> {
   // Ephemeral containers are added by people, long after admission.
-  const containers = containersOf(spec).filter(({ type }) => type !== 'ephemeral');
-  return new Map(
-    containers.flatMap(({ container: { name, volumeMounts = [] } }) =>
-      volumeMounts.map((mount) => [mountKey(name, mount.mountPath), { container: name, mount }] as const),
-    ),
-  );
+  const mounts = new Map<string, { container: string; mount: V1VolumeMount }>();
+  for (const { container, type } of containersOf(spec)) {
+    if (type === 'ephemeral') continue;
+    for (const mount of container.volumeMounts ?? [])
+      mounts.set(mountKey(container.name, mount.mountPath), { container: container.name, mount });
+  }
+  return mounts;
 }
 
 function mountChange(before: V1VolumeMount, after: V1VolumeMount): string {
+  if (before === after) return '';
   const show = (value: string | boolean | undefined): string => (value ? String(value) : 'unset');
   return MOUNT_FIELDS.filter((field) => show(before[field]) !== show(after[field]))
     .map(

@@ -2,7 +2,9 @@ import { posix } from 'node:path';
 
 /** A path as the runtime uses it: rooted, with no `.`, `..` or doubled and trailing slashes. */
 export function cleanPath(path: string): string {
-  return /^(\/[^/.][^/]*)+$/.test(path) ? path : posix.resolve('/', path);
+  const absolute = path.startsWith('/') ? path : `/${path}`;
+  const isClean = /^(\/|(\/[^/.][^/]*)+)$/.test(absolute);
+  return isClean ? absolute : posix.resolve(absolute);
 }
 
 export function joinPath(base: string, ...rest: string[]): string {

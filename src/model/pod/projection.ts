@@ -59,17 +59,20 @@ function referenceIn({ configMap, secret }: V1VolumeProjection, field: FieldPath
 }
 
 export function referencesOf(volume: V1Volume): Reference[] {
-  return sourcesOf(volume).flatMap(({ source, field }) => referenceIn(source, field) ?? []);
+  return sourcesOf(volume)
+    .map(({ source, field }) => referenceIn(source, field))
+    .filter((reference) => reference !== undefined);
 }
 
 /** The keys of a source, where they bear on a mount; otherwise it is not read, since it may be large or a Secret. */
 export function contentOf(reference: Reference, pod: Pod, volume: V1Volume): Fact<KeyedSource> | undefined {
+  if (isTokenVolume(volume)) return undefined;
   const { kind, name, items, optional } = reference;
   const usesSubPath = pod.mounts.some(({ spec }) => spec.name === volume.name && (spec.subPath || spec.subPathExpr));
   const isRestricted = (): boolean => filesOf(volume, () => undefined).some(({ mode }) => !(mode & 0o004));
   const keysMatter = usesSubPath || items.length > 0 || (optional && isRestricted());
   const mayBeMissing = kind === 'Secret' && !optional && !pod.containers.some(hasStarted);
-  if (isTokenVolume(volume) || (!keysMatter && !mayBeMissing)) return undefined;
+  if (!keysMatter && !mayBeMissing) return undefined;
   return pod.facts.get(kind === 'Secret' ? secrets : configMaps, name, pod.shape.namespace);
 }
 

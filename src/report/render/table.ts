@@ -1,4 +1,5 @@
 import Table from 'cli-table3';
+import { uniqueBy } from '../../shared/collections.ts';
 import { printable } from '../../shared/text.ts';
 import { paragraph, widthOf, wrap } from './text.ts';
 import { paint, type View } from './view.ts';
@@ -41,15 +42,27 @@ export function renderTable<Row>(columns: readonly Column<Row>[], rows: readonly
       .filter(Boolean)
       .join(', '),
   );
-  const drawn = slices(body).flatMap((cells) => indented(cells).split('\n'));
-  let next = 0;
-  for (const [index, cells] of body.entries()) {
+  for (const [index, text] of drawRows(body, indented).entries()) {
     if (headings[index] !== headings[index - 1])
       lines.push(paint(view, 'strong', paragraph('', headings[index] ?? '', view.width)));
-    const height = Math.max(...cells.map((cell) => cell.split('\n').length));
-    lines.push(...drawn.slice(next, (next += height)));
+    lines.push(text);
   }
   return lines.join('\n');
+}
+
+/** The text of each row. Without their headings many rows are alike, and those are drawn once. */
+function drawRows(body: string[][], drawSlice: (cells: string[][]) => string): string[] {
+  const keyOf = (cells: string[]): string => cells.join('\t');
+  const distinct = uniqueBy(body, keyOf);
+  const lines = slices(distinct).flatMap((cells) => drawSlice(cells).split('\n'));
+  const texts = new Map<string, string>();
+  let next = 0;
+  for (const cells of distinct) {
+    const height = Math.max(...cells.map((cell) => cell.split('\n').length));
+    texts.set(keyOf(cells), lines.slice(next, next + height).join('\n'));
+    next += height;
+  }
+  return body.map((cells) => texts.get(keyOf(cells)) ?? '');
 }
 
 function titlesOf<Row>(columns: readonly Column<Row>[], view: View): string[] {
