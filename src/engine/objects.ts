@@ -15,6 +15,7 @@ import type { Volume } from '../model/pod/volume.ts';
 import { getOrAdd, unique } from '../shared/collections.ts';
 import { UserError } from '../shared/errors.ts';
 import { valueOf } from '../shared/fact.ts';
+import { didYouMean } from '../shared/text.ts';
 
 /** An object that the user has named, with the namespace in which it and its users are. */
 export interface NamedObject extends ObjectTarget {
@@ -52,7 +53,8 @@ export async function selectByObjects(
       const subjects = all.subjects.filter((subject) => uses(subject, object));
       if (subjects.length === 0 && !object.exists) {
         const place = object.namespace ? ` in namespace "${object.namespace}"` : '';
-        throw new UserError(`${kind.toLowerCase()} "${name}" not found${place}, and no pod refers to it`);
+        const hint = didYouMean(name, unique(all.subjects.flatMap((subject) => namesUsedBy(subject, kind))));
+        throw new UserError(`${kind.toLowerCase()} "${name}" not found${place}, and no pod refers to it${hint}`);
       }
       return { subjects, gaps: all.gaps };
     }),
@@ -105,9 +107,14 @@ function claimNameOf({ kind, name, claim }: NamedObject): string | undefined {
 
 function uses(subject: Subject, object: NamedObject): boolean {
   if (object.kind === 'Node') return subject.node === object.name;
-  const claim = claimNameOf(object);
-  if (claim !== undefined) return claimNamesOf(subject).includes(claim);
-  return (subject.shape.spec.volumes ?? []).some((volume) => refersTo(volume, object));
+  return namesUsedBy(subject, object.kind).includes(claimNameOf(object) ?? object.name);
+}
+
+/** For a PersistentVolume, the names are those of claims. */
+function namesUsedBy(subject: Subject, kind: ObjectTarget['kind']): readonly string[] {
+  if (kind === 'PersistentVolumeClaim' || kind === 'PersistentVolume') return claimNamesOf(subject);
+  const references = (subject.shape.spec.volumes ?? []).flatMap(referencesOf);
+  return references.filter((reference) => reference.kind === kind).map(({ name }) => name);
 }
 
 /** Whether a volume is one of the objects. Undefined where one is a node, all of whose mounts count. */

@@ -52,3 +52,10 @@ export function lookalikes(name: string, candidates: readonly string[]): string[
   const near = nearMisses(name, others);
   return near.length > 0 ? near : others.filter((other) => adds(other, name) || adds(name, other));
 }
+
+/** The end of a message about a name that was not found. Empty where none of the candidates is like it. */
+export function didYouMean(name: string, candidates: readonly string[]): string {
+  const [first, ...others] = lookalikes(name, candidates);
+  if (first === undefined) return '';
+  return `; did you mean ${first}${others.length > 0 ? `, or ${plural(others.length, 'other')} like it` : ''}?`;
+}

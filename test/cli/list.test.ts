@@ -79,6 +79,24 @@ it.each(['pvc/none', 'pv/none', 'node/none', 'cm/none'])(
   },
 );
 
+it.each([
+  ['pvc/dat', 'and no pod refers to it'],
+  ['pvc/date', 'did you mean data?'],
+  ['secret/kays', 'did you mean keys?'],
+  ['agant', 'did you mean agent?'],
+  ['api', 'did you mean api-5d8f-a, or 1 other like it?'],
+])('ends its refusal of %s with: %s', async (target, end) => {
+  const replicas = ['api-5d8f-a', 'api-5d8f-b'].map((name) => mounting(name, CONFIG));
+  const { code, stderr } = await (await apiServer([...OBJECTS, ...replicas])).run('explain', target, '--probe=never');
+  expect([code, stderr.trimEnd().slice(-end.length)]).toEqual([2, end]);
+});
+
+it('says whose mode is unknown, and why', async () => {
+  const server = await apiServer([unscheduled(pod(CLAIM), 'persistentvolumeclaim "data" not found')]);
+  const { stderr } = await server.run('list', '-A');
+  expect(stderr).toContain('unchecked: claim data of pod/web -n default: the claim does not exist');
+});
+
 it('takes a bare "node" for the name of a pod', async () => {
   const { mounts } = await (await apiServer([mounting('node', hostPath()), node()])).report('explain', 'node');
   expect(mounts.map((mount) => mount.pod)).toEqual(['node']);

@@ -181,6 +181,7 @@ describe.concurrent('failures', () => {
 
   it.each([
     ['explain nope', /pod "nope" not found in namespace/],
+    ['explain deploy/idly', /deployment "idly" not found.*did you mean idle\?/],
     ['explain deploy/nope', /deployment "nope" not found/],
     ['explain cj/nope', /cronjob "nope" not found/],
     ['explain svc/web', /"svc" is not a built-in workload kind/],

@@ -64,7 +64,11 @@ export async function fixCommand(request: Request, session: Session): Promise<nu
   }
 
   for (const plan of plans.length > 0 ? plans.map((each) => each.plan) : [planFix([], { copyImage })]) {
-    const { stdout, stderr } = renderFix(plan, { kubectlFlags: session.clusterFlags, width });
+    const { stdout, stderr } = renderFix(plan, {
+      kubectlFlags: session.clusterFlags,
+      width,
+      patchWidth: session.view.width,
+    });
     session.print(stdout);
     io.stderr.write(stderr);
   }

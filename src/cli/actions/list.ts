@@ -3,10 +3,11 @@ import type { Request } from '../../engine/request.ts';
 import { run } from '../../engine/run.ts';
 import { withFingerprints } from '../../report/identity.ts';
 import { SORT_KEYS, type Stock } from '../../report/inventory.ts';
+import { describeGap } from '../../report/render/footer.ts';
 import { renderList, renderUnused, sortedRows } from '../../report/render/list.ts';
 import { streamJson, streamYaml } from '../../report/render/stream.ts';
-import type { Report } from '../../report/report.ts';
-import { byKeys, uniqueBy } from '../../shared/collections.ts';
+import type { Report, Unchecked } from '../../report/report.ts';
+import { byKeys, groupBy } from '../../shared/collections.ts';
 import { LIST_FORMATS } from '../commands.ts';
 import { withCoverage } from './coverage.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -36,17 +37,17 @@ export async function listCommand(request: Request, session: Session): Promise<n
   }
   if (format === 'table' || format === 'wide') {
     if (isEmpty) status.notice(unusedOnly ? 'Every claim is mounted.' : 'No mount matches.');
-    for (const text of gapsIn(report, inventory)) status.notice(`unchecked: ${text}`);
+    for (const entries of groupBy(gapsIn(report, inventory), ({ why }) => why).values())
+      status.notice(`unchecked: ${describeGap(entries, view, true)}`);
   }
   return refusals.length > 0 ? EXIT.couldNotRun : EXIT.ok;
 }
 
 /** What could be missing from the list, or is unknown in it. What the rules could not check is no concern of it. */
-function gapsIn({ unchecked }: Report, inventory: readonly Stock[]): string[] {
+function gapsIn({ unchecked }: Report, inventory: readonly Stock[]): Unchecked[] {
   const hasDoubt = inventory.some(({ mounts }) => mounts.some(({ effective }) => effective === 'unknown'));
-  const relevant = unchecked.filter(
+  return unchecked.filter(
     ({ rules, workload, reason }) =>
       workload === undefined || (rules.includes('forced-read-only') && (hasDoubt || reason === 'forbidden')),
   );
-  return uniqueBy(relevant, ({ why }) => why).map(({ what, why }) => `${what}: ${why}`);
 }

@@ -100,7 +100,8 @@ function claimOf(spec: V1Volume, subject: Subject, facts: Facts): Claim | undefi
 
 function boundVolume(claim: Fact<ClaimInfo>, facts: Facts): Known<PersistentVolumeInfo> | Unknown {
   if (claim.state === 'unknown') return claim;
-  const name = valueOf(claim)?.volumeName;
+  if (claim.state === 'absent') return unknown('unsupported', 'the claim does not exist');
+  const name = claim.value.volumeName;
   const volume = name === undefined ? undefined : facts.get(persistentVolumes, name);
   if (volume && volume.state !== 'absent') return volume;
   const offline = facts.get(serverVersion).state === 'absent';

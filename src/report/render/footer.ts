@@ -1,5 +1,5 @@
 import type { UncheckedReason } from '../../shared/fact.ts';
-import type { Report } from '../report.ts';
+import type { Report, Unchecked } from '../report.ts';
 import { SEVERITIES } from '../../rules/rule.ts';
 import { groupBy, unique } from '../../shared/collections.ts';
 import { listOf, plural } from '../../shared/text.ts';
@@ -13,18 +13,9 @@ const NODE_REASONS: readonly UncheckedReason[] = ['probe-refused', 'probe-timeou
 export function renderUnchecked({ unchecked }: Report, view: View, namesWorkloads: boolean): string | undefined {
   const causes = [...groupBy(unchecked, ({ why }) => why).values()];
   const lines = causes.slice(0, view.wide ? undefined : MOST_CAUSES).map((entries) => {
-    const [{ what, why, reason, workload, namespace }] = entries;
-    const others = unique(entries.map((entry) => `${entry.namespace}/${entry.workload}`)).length - 1;
-    const nodes = NODE_REASONS.includes(reason) ? unique(entries.map(({ node }) => node)) : [];
-    const text = [
-      workload ? what : listOf(entries.map((entry) => entry.what)),
-      workload && namesWorkloads && ` of ${shortWorkload(workload)}${view.allNamespaces ? ` -n ${namespace}` : ''}`,
-      others > 0 && ` (and the like in ${plural(others, 'other workload')})`,
-      nodes.length > 0 && ` on ${listOf(nodes)}`,
-      `: ${why}`,
-    ];
-    return paragraph('unchecked: ', text.filter(Boolean).join(''), view.width, 2).replace('unchecked', (word) =>
-      paint(view, 'strong', word),
+    return paragraph('unchecked: ', describeGap(entries, view, namesWorkloads), view.width, 2).replace(
+      'unchecked',
+      (word) => paint(view, 'strong', word),
     );
   });
   if (lines.length < causes.length)
@@ -32,6 +23,25 @@ export function renderUnchecked({ unchecked }: Report, view: View, namesWorkload
       `${paint(view, 'strong', 'unchecked')}: more, for ${plural(causes.length - lines.length, 'other cause')}; see -o wide`,
     );
   return lines.length > 0 ? lines.join('\n') : undefined;
+}
+
+/** What went unchecked for one cause, and why. */
+export function describeGap(
+  entries: readonly [Unchecked, ...Unchecked[]],
+  view: View,
+  namesWorkloads: boolean,
+): string {
+  const [{ what, why, reason, workload, namespace }] = entries;
+  const others = unique(entries.map((entry) => `${entry.namespace}/${entry.workload}`)).length - 1;
+  const nodes = NODE_REASONS.includes(reason) ? unique(entries.map(({ node }) => node)) : [];
+  const text = [
+    workload ? what : listOf(entries.map((entry) => entry.what)),
+    workload && namesWorkloads && ` of ${shortWorkload(workload)}${view.allNamespaces ? ` -n ${namespace}` : ''}`,
+    others > 0 && ` (and the like in ${plural(others, 'other workload')})`,
+    nodes.length > 0 && ` on ${listOf(nodes)}`,
+    `: ${why}`,
+  ];
+  return text.filter(Boolean).join('');
 }
 
 export function renderCounts({ summary, findings }: Report, view: View): string {

@@ -10,9 +10,9 @@ export interface FixView {
   /** Those that choose the cluster, for the command that applies the patch. Not quoted. */
   readonly kubectlFlags: readonly string[];
   readonly width: number;
+  /** For the patch's comments, which go to another stream than the rest. */
+  readonly patchWidth: number;
 }
-
-const COMMENT_WIDTH = 100;
 
 /** The patch is all that goes to stdout, so that it can be saved or piped. */
 export function renderFix(plan: FixPlan, view: FixView): { stdout: string; stderr: string } {
@@ -23,7 +23,7 @@ export function renderFix(plan: FixPlan, view: FixView): { stdout: string; stder
       ? patchYaml(
           change.patch,
           `A strategic merge patch for ${change.target.kind}/${change.target.name}.`,
-          COMMENT_WIDTH,
+          view.patchWidth,
         )
       : '',
     stderr: `${blocks.map((lines) => lines.join('\n')).join('\n\n')}\n`,

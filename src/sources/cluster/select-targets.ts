@@ -1,4 +1,4 @@
-import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
+import type { KubernetesObject, V1LabelSelector, V1Pod } from '@kubernetes/client-node';
 import { Intake, isDebugPod, type Template } from '../../declared/intake.ts';
 import { controllerOf, secondsOf } from '../../declared/metadata.ts';
 import type { Scope, Selection, Target } from '../../declared/selection.ts';
@@ -13,6 +13,7 @@ import type { Facts } from '../../facts/store.ts';
 import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
 import { byKeys, uniqueBy } from '../../shared/collections.ts';
 import { UserError } from '../../shared/errors.ts';
+import { didYouMean } from '../../shared/text.ts';
 import { fetchPresets } from './admission.ts';
 import { remember, requireNamespace, templateOf } from './workloads.ts';
 
@@ -89,10 +90,22 @@ async function find({ kind = 'Pod', name }: Target, search: Search): Promise<Fou
   } catch (error) {
     if (!isApiError(error, 404)) throw error;
     await requireNamespace(client, namespace);
-    throw new UserError(
-      `${kind.toLowerCase()} "${name}" not found in namespace "${namespace}" of context "${client.context}"`,
-    );
+    const place = `in namespace "${namespace}" of context "${client.context}"`;
+    const hint = didYouMean(name ?? '', await namesOf(kind, search));
+    throw new UserError(`${kind.toLowerCase()} "${name}" not found ${place}${hint}`);
   }
+}
+
+/** For a hint, so a refusal gives none. */
+async function namesOf(kind: string, { client, namespace }: Search): Promise<string[]> {
+  const workloadKind = WORKLOAD_KIND_NAMES.find((known) => known === kind);
+  const { apiVersion, resource } = workloadKind ? workloads[workloadKind] : { apiVersion: 'v1', resource: 'pods' };
+  const names: string[] = [];
+  const keep = (page: KubernetesObject[]): void => page.forEach(({ metadata }) => names.push(metadata?.name ?? ''));
+  await client.list(apiPath(apiVersion, namespace, resource), keep, { metadataOnly: true }).catch((error: unknown) => {
+    if (!isApiError(error)) throw error;
+  });
+  return names;
 }
 
 async function podsWith(labelSelector: string | undefined, { client, namespace }: Search): Promise<V1Pod[]> {
