@@ -25,7 +25,8 @@ export async function listCommand(request: Request, session: Session): Promise<n
   if (order === 'size') claims.sort(byKeys(({ size }) => -quantityValue(size ?? '0')));
   const findings = withFingerprints(bare.findings);
   const report = withCoverage({ ...bare, claims, findings }, request, session);
-  const rows = sortedRows(unusedOnly ? [] : inventory, order);
+  const listed = unusedOnly ? [] : inventory;
+  const rows = sortedRows(listed, order);
   session.reportRefusals(refusals);
 
   const table = (): Iterable<string> => (unusedOnly ? [renderUnused(claims, view)] : renderList(rows, report, view));
@@ -37,7 +38,7 @@ export async function listCommand(request: Request, session: Session): Promise<n
   }
   if (format === 'table' || format === 'wide') {
     if (isEmpty) status.notice(unusedOnly ? 'Every claim is mounted.' : 'No mount matches.');
-    for (const entries of groupBy(gapsIn(report, inventory), ({ why }) => why).values())
+    for (const entries of groupBy(gapsIn(report, listed), ({ why }) => why).values())
       status.notice(`unchecked: ${describeGap(entries, view, true)}`);
   }
   return refusals.length > 0 ? EXIT.couldNotRun : EXIT.ok;

@@ -94,7 +94,7 @@ function listedSource(row: MountReport): string {
 const USAGES = {
   kept: 'kept for a StatefulSet that was scaled down',
   awaited: 'its workload has no pods now',
-  unused: 'nothing refers to it',
+  unused: 'nothing refers to it, finished pods and Jobs aside',
   unknown: 'no pod mounts it; its workloads were not read',
 } as const;
 

@@ -41,6 +41,7 @@ export const claimUnbound = defineRule({
         supersedes: true,
         ...cause,
         message: `claim ${claim.name} is Pending: ${cause.message}`,
+        notes: [...(cause.notes ?? []), cause.help?.includes(RECREATE) && templateNote(use)],
       };
     need(classes, what);
   },
@@ -64,6 +65,15 @@ export const claimUnbound = defineRule({
     };
   },
 });
+
+/** A controller would make the same claim again. */
+function templateNote({ pod, volume }: ClaimUse): string | undefined {
+  const { workload } = pod;
+  if (volume.type === 'ephemeral')
+    return `the claim is made from the template in volume ${volume.name}: change it there, and replace the pod`;
+  if (!valueOf(workload.info)?.claimTemplates?.includes(volume.name)) return undefined;
+  return `the claim is made from a template of ${workload.label}, which cannot be edited: delete the set with --cascade=orphan, apply it with the change, then delete this claim and its pod`;
+}
 
 /** A StatefulSet makes its pods' claims, and a controller those of ephemeral volumes. */
 function refusalOfClaim(pod: Pod): string | undefined {

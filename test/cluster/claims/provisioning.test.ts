@@ -88,3 +88,25 @@ it.concurrent('mends a Lost claim as its help says', async (context) => {
   await reaches('Bound');
   context.expect(alarmsOf(await space.explain('pvc/data'))).toEqual([]);
 });
+
+it.concurrent("mends the class in a StatefulSet's template as its note says", async (context) => {
+  const space = await testSpace(lab, context);
+  const { namespace } = space;
+  const source = { hostPath: { path: space.directory }, storageClassName: namespace, claimRef: undefined };
+  const [volume] = boundClaim(namespace, 'data', source);
+  const setOf = (className: string) => {
+    const set = workload('StatefulSet', 'db', { spec: { volumeClaimTemplates: [claimOf(className)] }, podSpec: {} });
+    set.spec.template.spec.volumes = [];
+    return set;
+  };
+  await space.apply([volume, setOf(`${namespace}s`)]);
+  await space.event(/unbound immediate/);
+  const advice = textOf(await space.explain('sts/db'), 'claim-unbound');
+  context.expect(advice).toContain('delete the set with --cascade=orphan');
+
+  await space.kubectl('delete', 'sts/db', '--cascade=orphan');
+  await space.apply(setOf(namespace));
+  await space.kubectl('delete', 'pvc/data-db-0', 'pod/db-0');
+  await space.kubectl('wait', 'sts/db', '--for=jsonpath={.status.readyReplicas}=1', '--timeout=360s');
+  context.expect(alarmsOf(await space.explain('sts/db', '--probe=never'))).toEqual([]);
+});

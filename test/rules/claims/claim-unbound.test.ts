@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { apiServer } from '../../support/api-server.ts';
 import { findingsOf, textOf, uncheckedOf } from '../support/findings.ts';
+import { pod, unscheduled } from '../support/objects.ts';
 import { claim, claimEvent, persistentVolume, storageClass, WAITING } from '../support/storage.ts';
 
 const LOCAL = storageClass('local', { provisioner: 'kubernetes.io/no-provisioner' });
@@ -85,4 +86,11 @@ it("does not take a StatefulSet's template for a Pending claim", async () => {
   const report = await (await apiServer([scaledDown])).report('explain', 'sts/db');
   expect(report.mounts).toHaveLength(1);
   expect(findingsOf(report)).toEqual([]);
+});
+
+it('points to the template of a claim that a controller would make again', async () => {
+  const spec = { storageClassName: 'fats' };
+  const waiting = unscheduled(pod({ ephemeral: { volumeClaimTemplate: { spec } } }), 'unbound');
+  const server = await apiServer([waiting, claim(spec, undefined, { name: 'web-data' }), storageClass('fast')]);
+  expect(textOf(await server.report('explain', 'web'), 'claim-unbound')).toContain('the template in volume data');
 });
