@@ -93,8 +93,8 @@ export class Facts {
   }
 
   set<T>(kind: FactKind<T>, { name, namespace, from }: Key, fact: Fact<T>): void {
-    const byNamespace = getOrAdd(this.#known, kind, () => new Map());
-    getOrAdd(byNamespace, namespace, () => new Map()).set(slotOf(name, from), fact);
+    const byNamespace = getOrAdd(this.#known, kind, () => new Map<string, Map<string, Fact<unknown>>>());
+    getOrAdd(byNamespace, namespace, () => new Map<string, Fact<unknown>>()).set(slotOf(name, from), fact);
   }
 
   /**
