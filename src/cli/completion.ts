@@ -1,6 +1,4 @@
-import type { KubernetesObject, V1Pod } from '@kubernetes/client-node';
 import { GATE_NAMES } from '../declared/gates.ts';
-import { isDebugPod } from '../declared/intake.ts';
 import { objectKindNamed, type ObjectKindName } from '../declared/object-kinds.ts';
 import { containersOf } from '../declared/spec.ts';
 import { VOLUME_TYPES } from '../declared/validation/volumes.ts';
@@ -10,7 +8,7 @@ import { configMaps, secretNames } from '../facts/api/keyed-sources.ts';
 import { nodes } from '../facts/api/node.ts';
 import { persistentVolumes } from '../facts/api/persistent-volume.ts';
 import { workloads } from '../facts/api/workloads.ts';
-import { readResource } from '../facts/resource.ts';
+import { namesAt, readResource } from '../facts/resource.ts';
 import { Facts } from '../facts/store.ts';
 import { apiPath, type ApiClient } from '../kube/client.ts';
 import { RULES } from '../rules/all.ts';
@@ -92,14 +90,6 @@ async function candidatesFor({ words: [first, ...words], flag, prefix, session }
   if (command === 'rules') return words.length === 0 ? ruleIds : [];
   if (fromFiles) return [];
   return command === 'audit' ? namespaces(await session.connect()) : targets(await session.connect(), words, prefix);
-}
-
-async function namesAt(client: ApiClient, path: string): Promise<string[]> {
-  const names: string[] = [];
-  const keep = (page: KubernetesObject[]): number =>
-    names.push(...page.filter((item) => !isDebugPod(item as V1Pod)).map(({ metadata }) => metadata?.name ?? ''));
-  await client.list(path, keep, { metadataOnly: true });
-  return names;
 }
 
 function namespaces(client: ApiClient): Promise<string[]> {

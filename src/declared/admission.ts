@@ -52,9 +52,9 @@ export function differences(written: CutSpec, actual: CutSpec, generated: readon
 }
 
 function mountsOf(spec: CutSpec): Map<string, { container: string; mount: V1VolumeMount }> {
-  // Ephemeral containers are added by people, long after admission.
   const mounts = new Map<string, { container: string; mount: V1VolumeMount }>();
   for (const { container, type } of containersOf(spec)) {
+    // Ephemeral containers are added by people, long after admission.
     if (type === 'ephemeral') continue;
     for (const mount of container.volumeMounts ?? [])
       mounts.set(mountKey(container.name, mount.mountPath), { container: container.name, mount });

@@ -113,19 +113,21 @@ function uses(subject: Subject, object: NamedObject): boolean {
 /** For a PersistentVolume, the names are those of claims. */
 function namesUsedBy(subject: Subject, kind: ObjectTarget['kind']): readonly string[] {
   if (kind === 'PersistentVolumeClaim' || kind === 'PersistentVolume') return claimNamesOf(subject);
-  const references = (subject.shape.spec.volumes ?? []).flatMap(referencesOf);
-  return references.filter((reference) => reference.kind === kind).map(({ name }) => name);
+  return (subject.shape.spec.volumes ?? []).flatMap((volume) => sourceNamesIn(volume, kind));
 }
 
 /** Whether a volume is one of the objects. Undefined where one is a node, all of whose mounts count. */
 export function focusOn(objects: readonly NamedObject[]): ((volume: Volume) => boolean) | undefined {
   if (objects.some(({ kind }) => kind === 'Node')) return undefined;
   return ({ spec, claim }) =>
-    objects.some((object) => (claim ? claim.name === claimNameOf(object) : refersTo(spec, object)));
+    objects.some((object) =>
+      claim ? claim.name === claimNameOf(object) : sourceNamesIn(spec, object.kind).includes(object.name),
+    );
 }
 
-function refersTo(volume: V1Volume, { kind, name }: ObjectTarget): boolean {
-  return referencesOf(volume).some((reference) => reference.kind === kind && reference.name === name);
+function sourceNamesIn(volume: V1Volume, kind: ObjectTarget['kind']): string[] {
+  const references = referencesOf(volume).filter((reference) => reference.kind === kind);
+  return references.map(({ name }) => name);
 }
 
 /** The claims in scope that none of the subjects uses, each as a subject of its own. */

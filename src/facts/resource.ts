@@ -1,4 +1,5 @@
-import type { KubernetesObject } from '@kubernetes/client-node';
+import type { KubernetesObject, V1Pod } from '@kubernetes/client-node';
+import { isDebugPod } from '../declared/intake.ts';
 import { apiPath, isApiError, type ApiClient } from '../kube/client.ts';
 import type { Key } from './kind.ts';
 
@@ -33,6 +34,15 @@ export async function listAll<T>(client: ApiClient, path: string, labelSelector?
   const items: T[] = [];
   await client.list<T>(path, (page) => items.push(...page), { query: { labelSelector } });
   return items;
+}
+
+/** Our own debug pods are passed over. */
+export async function namesAt(client: ApiClient, path: string): Promise<string[]> {
+  const names: string[] = [];
+  const keep = (page: KubernetesObject[]): number =>
+    names.push(...page.filter((item) => !isDebugPod(item as V1Pod)).map(({ metadata }) => metadata?.name ?? ''));
+  await client.list(path, keep, { metadataOnly: true });
+  return names;
 }
 
 export function keyOf({ metadata }: KubernetesObject): Key {

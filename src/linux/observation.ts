@@ -103,6 +103,9 @@ export interface RunningProgram {
   readonly directory?: string;
 }
 
+/** What the kernel shows for an id that a user namespace does not map. */
+export const OVERFLOW_ID = 65534;
+
 export interface ProcessIdentity {
   /** The ids that the kernel checks file access with, as the container sees them. */
   readonly uid: number;

@@ -3,11 +3,11 @@ import type { Request } from '../../engine/request.ts';
 import { run } from '../../engine/run.ts';
 import { withFingerprints } from '../../report/identity.ts';
 import { SORT_KEYS, type Stock } from '../../report/inventory.ts';
-import { describeGap } from '../../report/render/footer.ts';
+import { describeGaps } from '../../report/render/footer.ts';
 import { renderList, renderUnused, sortedRows } from '../../report/render/list.ts';
 import { streamJson, streamYaml } from '../../report/render/stream.ts';
 import type { Report, Unchecked } from '../../report/report.ts';
-import { byKeys, groupBy } from '../../shared/collections.ts';
+import { byKeys } from '../../shared/collections.ts';
 import { LIST_FORMATS } from '../commands.ts';
 import { withCoverage } from './coverage.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -38,8 +38,7 @@ export async function listCommand(request: Request, session: Session): Promise<n
   }
   if (format === 'table' || format === 'wide') {
     if (isEmpty) status.notice(unusedOnly ? 'Every claim is mounted.' : 'No mount matches.');
-    for (const entries of groupBy(gapsIn(report, listed), ({ why }) => why).values())
-      status.notice(`unchecked: ${describeGap(entries, view, true)}`);
+    for (const text of describeGaps(gapsIn(report, listed), view, true)) status.notice(`unchecked: ${text}`);
   }
   return refusals.length > 0 ? EXIT.couldNotRun : EXIT.ok;
 }

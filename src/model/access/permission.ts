@@ -1,7 +1,7 @@
 import type { Unknown } from '../../shared/fact.ts';
 import { octal } from '../../shared/text.ts';
 import type { Identity } from './identity.ts';
-import type { FileKind, FileStat } from '../../linux/observation.ts';
+import { OVERFLOW_ID, type FileKind, type FileStat } from '../../linux/observation.ts';
 
 export type Verdict = 'yes' | 'no' | 'unknown';
 export type Action = 'read' | 'write' | 'search';
@@ -24,12 +24,10 @@ function bitsFor(action: Action, kind: FileKind): number {
   return kind === 'directory' ? bits | 1 : bits;
 }
 
-/** What a process is shown in place of an id that its user namespace lacks. Every namespace maps those below. */
-const OVERFLOW_ID = 65534;
-
 /** Whether a file's owner and group both exist in the process's user namespace. */
 export function isMapped({ userNamespace }: Identity, stat: FileStat): Verdict {
   const highest = Math.max(stat.uid, stat.gid);
+  // Every namespace maps the ids below that one.
   if (!userNamespace || highest < OVERFLOW_ID) return 'yes';
   if (userNamespace.mappedIds === undefined) return 'unknown';
   return highest < userNamespace.mappedIds ? 'yes' : 'no';

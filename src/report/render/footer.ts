@@ -11,13 +11,12 @@ const NODE_REASONS: readonly UncheckedReason[] = ['probe-refused', 'probe-timeou
 
 /** One paragraph for each cause. */
 export function renderUnchecked({ unchecked }: Report, view: View, namesWorkloads: boolean): string | undefined {
-  const causes = [...groupBy(unchecked, ({ why }) => why).values()];
-  const lines = causes.slice(0, view.wide ? undefined : MOST_CAUSES).map((entries) => {
-    return paragraph('unchecked: ', describeGap(entries, view, namesWorkloads), view.width, 2).replace(
-      'unchecked',
-      (word) => paint(view, 'strong', word),
+  const causes = describeGaps(unchecked, view, namesWorkloads);
+  const lines = causes
+    .slice(0, view.wide ? undefined : MOST_CAUSES)
+    .map((text) =>
+      paragraph('unchecked: ', text, view.width, 2).replace('unchecked', (word) => paint(view, 'strong', word)),
     );
-  });
   if (lines.length < causes.length)
     lines.push(
       `${paint(view, 'strong', 'unchecked')}: more, for ${plural(causes.length - lines.length, 'other cause')}; see -o wide`,
@@ -25,12 +24,13 @@ export function renderUnchecked({ unchecked }: Report, view: View, namesWorkload
   return lines.length > 0 ? lines.join('\n') : undefined;
 }
 
-/** What went unchecked for one cause, and why. */
-export function describeGap(
-  entries: readonly [Unchecked, ...Unchecked[]],
-  view: View,
-  namesWorkloads: boolean,
-): string {
+/** For each cause, what went unchecked and why. */
+export function describeGaps(unchecked: readonly Unchecked[], view: View, namesWorkloads: boolean): string[] {
+  const causes = [...groupBy(unchecked, ({ why }) => why).values()];
+  return causes.map((entries) => describeGap(entries, view, namesWorkloads));
+}
+
+function describeGap(entries: readonly [Unchecked, ...Unchecked[]], view: View, namesWorkloads: boolean): string {
   const [{ what, why, reason, workload, namespace }] = entries;
   const others = unique(entries.map((entry) => `${entry.namespace}/${entry.workload}`)).length - 1;
   const nodes = NODE_REASONS.includes(reason) ? unique(entries.map(({ node }) => node)) : [];

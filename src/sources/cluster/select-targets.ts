@@ -1,4 +1,4 @@
-import type { KubernetesObject, V1LabelSelector, V1Pod } from '@kubernetes/client-node';
+import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
 import { Intake, isDebugPod, type Template } from '../../declared/intake.ts';
 import { controllerOf, secondsOf } from '../../declared/metadata.ts';
 import type { Scope, Selection, Target } from '../../declared/selection.ts';
@@ -8,7 +8,7 @@ import type { WorkloadObject } from '../../declared/workload-info.ts';
 import { WORKLOAD_KIND_NAMES, type WorkloadKind } from '../../declared/workload-kinds.ts';
 import { listPods } from '../../facts/api/pods.ts';
 import { workloads } from '../../facts/api/workloads.ts';
-import { listAll, readResource } from '../../facts/resource.ts';
+import { listAll, namesAt, readResource } from '../../facts/resource.ts';
 import type { Facts } from '../../facts/store.ts';
 import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
 import { byKeys, uniqueBy } from '../../shared/collections.ts';
@@ -100,12 +100,10 @@ async function find({ kind = 'Pod', name }: Target, search: Search): Promise<Fou
 async function namesOf(kind: string, { client, namespace }: Search): Promise<string[]> {
   const workloadKind = WORKLOAD_KIND_NAMES.find((known) => known === kind);
   const { apiVersion, resource } = workloadKind ? workloads[workloadKind] : { apiVersion: 'v1', resource: 'pods' };
-  const names: string[] = [];
-  const keep = (page: KubernetesObject[]): void => page.forEach(({ metadata }) => names.push(metadata?.name ?? ''));
-  await client.list(apiPath(apiVersion, namespace, resource), keep, { metadataOnly: true }).catch((error: unknown) => {
+  return namesAt(client, apiPath(apiVersion, namespace, resource)).catch((error: unknown) => {
     if (!isApiError(error)) throw error;
+    return [];
   });
-  return names;
 }
 
 async function podsWith(labelSelector: string | undefined, { client, namespace }: Search): Promise<V1Pod[]> {

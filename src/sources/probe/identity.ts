@@ -1,9 +1,7 @@
-import type { ProcessIdentity, RunningProgram } from '../../linux/observation.ts';
+import { OVERFLOW_ID, type ProcessIdentity, type RunningProgram } from '../../linux/observation.ts';
 
 /** By their bit in CapEff. */
 const FILE_CAPABILITIES = ['CHOWN', 'DAC_OVERRIDE', 'DAC_READ_SEARCH', 'FOWNER'];
-/** What the kernel shows for an id that a user namespace does not map. */
-const OVERFLOW_ID = 65534;
 
 /** From an id on the node to the same id in a container. */
 export type IdMap = (id: number) => number | undefined;
@@ -33,10 +31,15 @@ export function selinuxLabel(text: string | undefined): string | undefined {
   return text !== undefined && /^[\w.-]+:[\w.-]+:[\w.-]+(:[\w.,:-]+)?$/.test(text) ? text : undefined;
 }
 
+/** The first id inside, the first outside, and their number. */
+function parseRange(line: string): (number | undefined)[] {
+  return line.trim().split(/\s+/).map(parseId);
+}
+
 /** From the lines of /proc/PID/uid_map or gid_map. A kernel without user namespaces has neither. */
 export function parseIdMap(lines: readonly string[]): IdMap {
   if (lines.length === 0) return (id) => id;
-  const ranges = lines.map((line) => line.trim().split(/\s+/).map(parseId));
+  const ranges = lines.map(parseRange);
   return (id) => {
     for (const [inside, outside, count] of ranges) {
       if (inside === undefined || outside === undefined || count === undefined) continue;
@@ -48,7 +51,7 @@ export function parseIdMap(lines: readonly string[]): IdMap {
 
 /** From the lines of uid_map. The kubelet gives a pod one range, which starts at 0. */
 export function countMappedIds([line = '', ...others]: readonly string[]): number | undefined {
-  const [inside, , count] = line.trim().split(/\s+/).map(parseId);
+  const [inside, , count] = parseRange(line);
   return inside === 0 && others.length === 0 ? count : undefined;
 }
 

@@ -37,19 +37,17 @@ it.concurrent.for([
 it.concurrent('hands a released volume over with the command that it prints', async (context) => {
   const space = await testSpace(lab, context);
   const [volume, claim] = unbound(space.namespace);
-  const reaches = (object: string, phase: string) =>
-    space.kubectl('wait', object, `--for=jsonpath={.status.phase}=${phase}`, '--timeout=200s');
   await space.apply([volume, claim]);
-  await reaches('pvc/data', 'Bound');
+  await space.reaches('pvc/data', 'Bound');
   await space.kubectl('delete', 'pvc/data');
-  await reaches(`pv/${volume.metadata.name}`, 'Released');
+  await space.reaches(`pv/${volume.metadata.name}`, 'Released');
   await space.apply(claim);
 
   const [, name, patch] = /kubectl patch pv (\S+) -p '(.*)'/.exec(
     textOf(await space.explain('pvc/data'), 'claim-unbound'),
   )!;
   await space.kubectl('patch', 'pv', name, '-p', patch);
-  await reaches('pvc/data', 'Bound');
+  await space.reaches('pvc/data', 'Bound');
   context.expect(alarmsOf(await space.explain('pvc/data'))).toEqual([]);
 });
 

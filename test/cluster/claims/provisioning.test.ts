@@ -77,15 +77,13 @@ it.concurrent('finds a resize that nothing carries out', async (context) => {
 it.concurrent('mends a Lost claim as its help says', async (context) => {
   const space = await testSpace(lab, context);
   const [volume, claim] = boundClaim(space.namespace, 'data', { hostPath: { path: space.directory } });
-  const reaches = (phase: string) =>
-    space.kubectl('wait', 'pvc/data', `--for=jsonpath={.status.phase}=${phase}`, '--timeout=200s');
   await space.start(volume, claim);
   await space.kubectl('delete', 'pv', volume.metadata.name, '--wait=false');
   await space.kubectl('patch', 'pv', volume.metadata.name, '-p', '{"metadata":{"finalizers":null}}');
-  await reaches('Lost');
+  await space.reaches('pvc/data', 'Lost');
   context.expect(textOf(await space.explain('pvc/data'), 'claim-lost')).toContain('create the PersistentVolume again');
   await space.apply({ ...volume, spec: { ...volume.spec, claimRef: undefined } });
-  await reaches('Bound');
+  await space.reaches('pvc/data', 'Bound');
   context.expect(alarmsOf(await space.explain('pvc/data'))).toEqual([]);
 });
 

@@ -117,6 +117,9 @@ export async function workspace(lab: Lab, prefix: string) {
         const volumes = own.flatMap(({ message }) => /failed for volume "([^"]+)"/.exec(message)?.[1] ?? []);
         if (new Set(volumes).size < count) throw new Error(`only these volumes have failed: ${volumes.join()}`);
       }, 300_000),
+    /** Waits until a claim or a volume is in that phase. */
+    reaches: (object: string, phase: string) =>
+      kubectl('wait', object, `--for=jsonpath={.status.phase}=${phase}`, '--timeout=200s'),
     /** Waits for an event whose message matches. */
     event: (pattern: RegExp) =>
       eventually(async () => {
