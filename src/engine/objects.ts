@@ -21,7 +21,7 @@ import { didYouMean } from '../shared/text.ts';
 export interface NamedObject extends ObjectTarget {
   readonly namespace: string;
   readonly exists: boolean;
-  /** For a volume, the claim that it is bound to. */
+  /** For a volume, the claim that it is bound to, or that asks for it. */
   readonly claim?: string;
 }
 
@@ -92,13 +92,11 @@ function locate(target: ObjectTarget, namespace: string, facts: Facts): NamedObj
   if (volume.state === 'unknown' && !isPending(volume))
     throw new UserError(`persistentvolume "${name}" cannot be read: ${volume.why}`);
   const { phase, spec } = valueOf(volume) ?? {};
+  const { name: claim, namespace: home = namespace } = spec?.claimRef ?? {};
   const isHeld = phase !== 'Released' && phase !== 'Failed';
-  return {
-    ...target,
-    namespace: spec?.claimRef?.namespace ?? namespace,
-    exists: true,
-    claim: isHeld ? spec?.claimRef?.name : undefined,
-  };
+  // After a restore, a claim of the old name still asks for the released volume.
+  const isWanted = (): boolean => claim !== undefined && valueOf(facts.get(claims, claim, home))?.volumeName === name;
+  return { ...target, namespace: home, exists: true, claim: isHeld || isWanted() ? claim : undefined };
 }
 
 function claimNameOf({ kind, name, claim }: NamedObject): string | undefined {

@@ -64,7 +64,7 @@ function volumeNotes(volume: PersistentVolumeInfo): (string | false | undefined)
     describeVolume(volume).join('; '),
     owner && !isLeft && `it is ${phase === 'Bound' ? 'bound to' : 'reserved for'} claim ${owner}`,
     isLeft &&
-      `its claim ${owner} was deleted. It still holds that data, and binds no other claim until the uid is removed from its claimRef`,
+      `its claim ${owner} was deleted. It still holds that data, and binds no other claim until its claimRef is changed`,
     message && `the controller says: ${maskCredentials(message)}`,
   ];
 }
