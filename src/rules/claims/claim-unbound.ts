@@ -102,7 +102,7 @@ function causeOf(use: ClaimUse, classes: readonly StorageClassInfo[], what: stri
       link: 'volume',
       message,
       actual: 'no such volume',
-      help: `create that volume; or ${RECREATE} with the right volumeName`,
+      help: `create that volume with a claimRef to this claim, so that no other takes it; or ${RECREATE} with the right volumeName`,
     };
   }
   if (nearest?.obstacles.length === 0) return own?.waitsForPod ? bypassedScheduler(use, own) : undefined;

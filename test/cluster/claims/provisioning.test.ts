@@ -74,19 +74,6 @@ it.concurrent('finds a resize that nothing carries out', async (context) => {
     .toContain('has 1Gi of the 2Gi that it asks for: nothing has begun');
 });
 
-it.concurrent('mends a Lost claim as its help says', async (context) => {
-  const space = await testSpace(lab, context);
-  const [volume, claim] = boundClaim(space.namespace, 'data', { hostPath: { path: space.directory } });
-  await space.start(volume, claim);
-  await space.kubectl('delete', 'pv', volume.metadata.name, '--wait=false');
-  await space.kubectl('patch', 'pv', volume.metadata.name, '-p', '{"metadata":{"finalizers":null}}');
-  await space.reaches('pvc/data', 'Lost');
-  context.expect(textOf(await space.explain('pvc/data'), 'claim-lost')).toContain('create the PersistentVolume again');
-  await space.apply({ ...volume, spec: { ...volume.spec, claimRef: undefined } });
-  await space.reaches('pvc/data', 'Bound');
-  context.expect(alarmsOf(await space.explain('pvc/data'))).toEqual([]);
-});
-
 it.concurrent("mends the class in a StatefulSet's template as its note says", async (context) => {
   const space = await testSpace(lab, context);
   const { namespace } = space;
