@@ -6,7 +6,7 @@ import { claimNamesOf, type Subject } from '../declared/subject.ts';
 import { claims } from '../facts/api/claim.ts';
 import { configMaps, secrets } from '../facts/api/keyed-sources.ts';
 import { nodes } from '../facts/api/node.ts';
-import { persistentVolumes } from '../facts/api/persistent-volume.ts';
+import { isReleased, persistentVolumes } from '../facts/api/persistent-volume.ts';
 import type { FactKind } from '../facts/kind.ts';
 import { idOf } from '../facts/resource.ts';
 import { Facts, isPending, type FactSource } from '../facts/store.ts';
@@ -91,12 +91,13 @@ function locate(target: ObjectTarget, namespace: string, facts: Facts): NamedObj
   if (volume.state === 'absent') throw new UserError(`persistentvolume "${name}" not found`);
   if (volume.state === 'unknown' && !isPending(volume))
     throw new UserError(`persistentvolume "${name}" cannot be read: ${volume.why}`);
-  const { phase, spec } = valueOf(volume) ?? {};
-  const { name: claim, namespace: home = namespace } = spec?.claimRef ?? {};
-  const isHeld = phase !== 'Released' && phase !== 'Failed';
+  const info = valueOf(volume);
+  const { name: claim, namespace: home = namespace } = info?.spec.claimRef ?? {};
+  const located = { ...target, namespace: home, exists: true };
+  if (!info || claim === undefined) return located;
   // After a restore, a claim of the old name still asks for the released volume.
-  const isWanted = (): boolean => claim !== undefined && valueOf(facts.get(claims, claim, home))?.volumeName === name;
-  return { ...target, namespace: home, exists: true, claim: isHeld || isWanted() ? claim : undefined };
+  const isLeft = isReleased(info) && valueOf(facts.get(claims, claim, home))?.volumeName !== name;
+  return isLeft ? located : { ...located, claim };
 }
 
 function claimNameOf({ kind, name, claim }: NamedObject): string | undefined {

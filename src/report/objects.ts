@@ -3,7 +3,7 @@ import { claims } from '../facts/api/claim.ts';
 import { attachmentsByNode, csiNodes } from '../facts/api/csi.ts';
 import { configMaps, secrets, type KeyedSource } from '../facts/api/keyed-sources.ts';
 import { nodes, type NodeInfo } from '../facts/api/node.ts';
-import { persistentVolumes, type PersistentVolumeInfo } from '../facts/api/persistent-volume.ts';
+import { isReleased, persistentVolumes, type PersistentVolumeInfo } from '../facts/api/persistent-volume.ts';
 import { Facts } from '../facts/store.ts';
 import { valueOf, type Fact } from '../shared/fact.ts';
 import { maskCredentials } from '../shared/mask.ts';
@@ -58,7 +58,7 @@ function volumeNotes(volume: PersistentVolumeInfo): (string | false | undefined)
     ...(spec.accessModes ?? []),
     spec.storageClassName && `class ${spec.storageClassName}`,
   ];
-  const isLeft = phase === 'Released' || phase === 'Failed';
+  const isLeft = isReleased(volume);
   return [
     state.filter(Boolean).join(', '),
     describeVolume(volume).join('; '),

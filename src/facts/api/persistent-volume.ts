@@ -44,3 +44,8 @@ export const persistentVolumes = apiObject({
     };
   },
 });
+
+/** Whether its claim has been deleted. Failed means that reclaiming it then did not work. */
+export function isReleased({ phase }: PersistentVolumeInfo): boolean {
+  return phase === 'Released' || phase === 'Failed';
+}

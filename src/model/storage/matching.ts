@@ -1,9 +1,10 @@
 import type { ClaimInfo } from '../../declared/claim.ts';
 import { quantityValue } from '../../declared/quantity.ts';
 import { matchesSelector, selectorToString } from '../../declared/selector.ts';
-import type { PersistentVolumeInfo } from '../../facts/api/persistent-volume.ts';
+import { isReleased, type PersistentVolumeInfo } from '../../facts/api/persistent-volume.ts';
 import { byKeys } from '../../shared/collections.ts';
-import { listOf, shellQuote } from '../../shared/text.ts';
+import { listOf } from '../../shared/text.ts';
+import { patchVolumeCommand } from './volume-patch.ts';
 
 /** A PersistentVolume, and what keeps it from being bound to a claim. */
 export interface Candidate {
@@ -58,17 +59,18 @@ export function mismatchesOf(volume: PersistentVolumeInfo, claim: ClaimInfo): Mi
   return found.flatMap((mismatch) => mismatch || []);
 }
 
-function reservationOf({ name, phase, spec }: PersistentVolumeInfo, claim: ClaimInfo): Mismatch | undefined {
+function reservationOf(volume: PersistentVolumeInfo, claim: ClaimInfo): Mismatch | undefined {
+  const { name, phase, spec } = volume;
   const { claimRef } = spec;
-  const isSameName = isNamedFor({ spec }, claim);
+  const isSameName = isNamedFor(volume, claim);
   if (!claimRef || (isSameName && (claimRef.uid ?? claim.uid) === claim.uid)) return undefined;
   const owner = `${claimRef.namespace}/${claimRef.name}`;
-  if (!isSameName && phase !== 'Released' && phase !== 'Failed') {
+  if (!isSameName && !isReleased(volume)) {
     const text = `it is ${phase === 'Bound' ? 'bound to' : 'reserved for'} claim ${owner}`;
     return { aspect: 'claimRef', text, cure: 'create a further volume; one serves only one claim' };
   }
-  const reserve = JSON.stringify({
-    spec: { claimRef: { namespace: claim.namespace, name: claim.name, uid: null, resourceVersion: null } },
+  const reserve = patchVolumeCommand(name, {
+    claimRef: { namespace: claim.namespace, name: claim.name, uid: null, resourceVersion: null },
   });
   const deletes =
     spec.persistentVolumeReclaimPolicy === 'Delete'
@@ -77,7 +79,7 @@ function reservationOf({ name, phase, spec }: PersistentVolumeInfo, claim: Claim
   return {
     aspect: 'claimRef',
     text: `it is ${phase ?? 'Released'}, and its claimRef still has the uid of ${isSameName ? 'an earlier claim of this name' : `the deleted claim ${owner}`}`,
-    cure: `it still holds that claim's data, which the new one could overwrite${deletes}. To hand it over: kubectl patch pv ${shellQuote(name)} -p ${shellQuote(reserve)}`,
+    cure: `it still holds that claim's data, which the new one could overwrite${deletes}. To hand it over: ${reserve}`,
   };
 }
 

@@ -1,8 +1,8 @@
 import type { ClaimInfo } from '../../declared/claim.ts';
 import { persistentVolumes, type PersistentVolumeInfo } from '../../facts/api/persistent-volume.ts';
 import { isNamedFor } from '../../model/storage/matching.ts';
+import { patchVolumeCommand } from '../../model/storage/volume-patch.ts';
 import type { Fact } from '../../shared/fact.ts';
-import { shellQuote } from '../../shared/text.ts';
 import { defineRule, need } from '../rule.ts';
 
 export const claimLost = defineRule({
@@ -57,8 +57,10 @@ function adviceFor(claim: ClaimInfo, volume: Fact<PersistentVolumeInfo>): Advice
 function ofExistingVolume(claim: ClaimInfo, volume: PersistentVolumeInfo): Advice {
   const { claimRef } = volume.spec;
   // With Delete, a wrong claimRef costs the storage itself.
-  const patch = JSON.stringify({ spec: { persistentVolumeReclaimPolicy: 'Retain', claimRef: referenceTo(claim) } });
-  const command = `kubectl patch pv ${shellQuote(volume.name)} -p ${shellQuote(patch)}`;
+  const command = patchVolumeCommand(volume.name, {
+    persistentVolumeReclaimPolicy: 'Retain',
+    claimRef: referenceTo(claim),
+  });
   if (!claimRef) {
     return {
       notes: ['the volume exists and has no claimRef, so any Pending claim that fits can take it, with its data'],

@@ -1,6 +1,7 @@
 import { finishedByClaim, podsByClaim } from '../../facts/api/pods.ts';
+import { patchVolumeCommand } from '../../model/storage/volume-patch.ts';
 import { valueOf } from '../../shared/fact.ts';
-import { listOf, shellQuote } from '../../shared/text.ts';
+import { listOf } from '../../shared/text.ts';
 import { defineRule } from '../rule.ts';
 
 export const claimTerminating = defineRule({
@@ -16,7 +17,7 @@ export const claimTerminating = defineRule({
   claim({ pod, claim, persistent }) {
     if (!claim.deleting && !persistent?.deleting) return undefined;
     const policy = persistent?.spec.persistentVolumeReclaimPolicy;
-    const retain = `kubectl patch pv ${shellQuote(claim.volumeName ?? '')} -p '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'`;
+    const retain = patchVolumeCommand(claim.volumeName ?? '', { persistentVolumeReclaimPolicy: 'Retain' });
     if (!claim.deleting) {
       return {
         link: 'volume',

@@ -1,6 +1,7 @@
 import { it } from 'vitest';
 import { textOf } from '../../rules/support/findings.ts';
 import { alarmsOf } from '../../support/report.ts';
+import { commandsIn, paste } from '../support/hints.ts';
 import { eventually, sharedLab } from '../support/lab.ts';
 import { boundClaim, podWith, testSpace } from '../support/pods.ts';
 import { deploy } from '../support/programs.ts';
@@ -16,7 +17,7 @@ function unbound(namespace: string, change: object = {}) {
     claimRef: undefined,
     ...change,
   });
-  return [volume, { ...claim, spec: { ...claim.spec, volumeName: undefined, storageClassName: namespace } }];
+  return [volume, { ...claim, spec: { ...claim.spec, volumeName: undefined } }];
 }
 
 it.concurrent.for([
@@ -43,10 +44,9 @@ it.concurrent('hands a released volume over with the command that it prints', as
   await space.reaches(`pv/${volume.metadata.name}`, 'Released');
   await space.apply(claim);
 
-  const [, name, patch] = /kubectl patch pv (\S+) -p '(.*)'/.exec(
-    textOf(await space.explain('pvc/data'), 'claim-unbound'),
-  )!;
-  await space.kubectl('patch', 'pv', name, '-p', patch);
+  const [cure] = commandsIn(textOf(await space.explain('pvc/data'), 'claim-unbound'));
+  context.expect(cure).toMatch(/^kubectl patch pv /);
+  context.expect(await paste(lab, cure)).toMatchObject({ code: 0 });
   await space.reaches('pvc/data', 'Bound');
   context.expect(alarmsOf(await space.explain('pvc/data'))).toEqual([]);
 });

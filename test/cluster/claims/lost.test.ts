@@ -1,6 +1,7 @@
 import { it, type TestContext } from 'vitest';
 import { textOf } from '../../rules/support/findings.ts';
 import { alarmsOf } from '../../support/report.ts';
+import { commandsIn, paste } from '../support/hints.ts';
 import { sharedLab } from '../support/lab.ts';
 import { boundClaim, testSpace } from '../support/pods.ts';
 
@@ -12,7 +13,6 @@ async function lostClaim(context: TestContext) {
   const { namespace, directory } = space;
   const source = { hostPath: { path: directory }, storageClassName: namespace };
   const [volume, claim]: any[] = boundClaim(namespace, 'data', source);
-  claim.spec.storageClassName = namespace;
   await space.start(volume, claim);
   await space.apply({ ...claim, metadata: { name: 'rival' }, spec: { ...claim.spec, volumeName: undefined } });
   await space.kubectl('delete', 'pv', volume.metadata.name, '--wait=false');
@@ -47,7 +47,8 @@ it.concurrent.for([
   await space.reaches(`pv/${space.namespace}-data`, phase);
   const text = await advice();
   context.expect(text).toContain(cause);
-  const [, name, patch] = /kubectl patch pv (\S+) -p '(.*)'/.exec(text)!;
-  await space.kubectl('patch', 'pv', name, '-p', patch);
+  const [cure] = commandsIn(text);
+  context.expect(cure).toMatch(/^kubectl patch pv /);
+  context.expect(await paste(lab, cure)).toMatchObject({ code: 0 });
   await expectMended();
 });

@@ -64,8 +64,7 @@ it.concurrent('finds a resize that nothing carries out', async (context) => {
   const space = await testSpace(lab, context);
   const { namespace } = space;
   const csi = { driver: 'absent.csi.invalid', volumeHandle: namespace };
-  const [volume, claim]: any[] = boundClaim(namespace, 'data', { csi, storageClassName: namespace });
-  claim.spec.storageClassName = namespace;
+  const [volume, claim] = boundClaim(namespace, 'data', { csi, storageClassName: namespace });
   await space.start(classOf(namespace, { allowVolumeExpansion: true }), volume, claim);
   await space.kubectl('patch', 'pvc/data', '-p', '{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}');
   await space.event(/external controller to expand/i);

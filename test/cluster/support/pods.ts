@@ -45,7 +45,7 @@ export function secret(name: string, stringData: object = { key: 'not-a-real-key
 export function boundClaim(
   namespace: string,
   name: string,
-  volume: object,
+  volume: Record<string, unknown>,
   { accessModes = ['ReadWriteOnce'], node = 'node-1' } = {},
 ) {
   const volumeName = `${namespace}-${name}`;
@@ -53,6 +53,7 @@ export function boundClaim(
   const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions }] } };
   // Unreserved, it could go to another test's claim first.
   const claimRef = { namespace, name };
+  const { storageClassName = '' } = volume;
   return [
     {
       apiVersion: 'v1',
@@ -64,7 +65,7 @@ export function boundClaim(
       apiVersion: 'v1',
       kind: 'PersistentVolumeClaim',
       metadata: { name },
-      spec: { volumeName, storageClassName: '', accessModes, resources: { requests: { storage: '1Gi' } } },
+      spec: { volumeName, storageClassName, accessModes, resources: { requests: { storage: '1Gi' } } },
     },
   ];
 }
