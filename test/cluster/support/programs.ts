@@ -69,7 +69,12 @@ export async function deploy(lab: Lab, context: TestContext, image: string, sett
   }
   /** Waits until a script succeeds in the container, and gives what it printed. */
   const works = (script: string) =>
-    eventually(() => space.kubectl('exec', 'deploy/it', '--', 'sh', '-ec', script), PATIENCE_MS);
+    eventually(async () => {
+      // An exec can succeed while the API, which the plugin reads, still says ContainerCreating.
+      const ready = (await space.items('pods')).find(isReady);
+      if (!ready) throw new Error('no pod is ready');
+      return space.kubectl('exec', ready.metadata.name, '--', 'sh', '-ec', script);
+    }, PATIENCE_MS);
   return {
     ...space,
     explain,
@@ -97,4 +102,9 @@ export async function deploy(lab: Lab, context: TestContext, image: string, sett
       context.expect(alarmsOf(await explain())).toEqual([]);
     },
   };
+}
+
+function isReady({ metadata, status }) {
+  const ready = status.conditions?.find(({ type }) => type === 'Ready');
+  return !metadata.deletionTimestamp && ready?.status === 'True';
 }
