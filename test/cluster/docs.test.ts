@@ -25,6 +25,8 @@ it('the docs show what the plugin prints on a cluster; MOUNTS_UPDATE_DOCS=1 rewr
   context.onTestFinished(async () => {
     await lab.kubectl(['delete', 'pv/archive-1']);
   });
+  await space.reaches('pv/archive-1', 'Available');
+  await space.event(/storageclass.* "archive" not found/);
 
   let runs = 0;
   const run = async (args: string[]) => {

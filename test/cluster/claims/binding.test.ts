@@ -55,7 +55,7 @@ it.concurrent('names a node that is gone', async (context) => {
   const space = await testSpace(lab, context);
   await space.start(...boundClaim(space.namespace, 'data', { local: { path: space.directory } }, { node: 'node-9' }));
   await space.apply(podWith('web', CLAIM));
-  await eventually(async () => context.expect(await space.kubectl('get', 'events')).toMatch(/affinity/));
+  await space.event(/affinity/);
   context.expect(textOf(await space.explain('web'), 'volume-unreachable')).toContain('node-9, which is gone');
 });
 
@@ -75,7 +75,7 @@ it.concurrent('ends a rolling update that waits for its own claim', async (conte
   const app = await deploy(lab, context, 'busybox:1.37', { claimAt: '/data', accessModes: ['ReadWriteOncePod'] });
   await app.works('echo kept >/data/file');
   await app.kubectl('rollout', 'restart', 'deploy/it');
-  await eventually(async () => context.expect(await app.kubectl('get', 'events')).toContain('ReadWriteOncePod'));
+  await app.event(/ReadWriteOncePod/);
   context.expect(alarmsOf(await app.explain('--probe=never'))).toEqual(['claim-contention error /data']);
   await app.kubectl('patch', 'deploy/it', '--patch', (await app.fix()).stdout);
   await app.kubectl('rollout', 'status', 'deploy/it', '--timeout=240s');

@@ -54,6 +54,7 @@ it.concurrent("names the quota that keeps a StatefulSet's claim from being made"
     podWith('web', CLAIM),
   ]);
   await space.event(/exceeded quota/);
+  await space.unschedulable('web');
   const report = await space.audit();
   context.expect(report.summary.error).toBe(2);
   context.expect(textOf(report, 'claim-unbound')).toContain('it would exceed a quota');

@@ -101,6 +101,12 @@ export async function workspace(lab: Lab, prefix: string) {
       if (late.length > 0) throw new Error(`not yet ${state}: ${late.join()}`);
     }, 240_000);
 
+  /** Waits until the scheduler has said why it cannot place these pods. */
+  const unschedulable = (...names: string[]) =>
+    until(names, 'refused by the scheduler', ({ status }) =>
+      status.conditions?.some(({ reason }) => reason === 'Unschedulable'),
+    );
+
   return {
     /** Waits for the third crash. The kubelet then leaves the container and its log alone for 20 seconds. */
     crashed: (...names: string[]) =>
@@ -121,17 +127,18 @@ export async function workspace(lab: Lab, prefix: string) {
     /** Waits until a claim or a volume is in that phase. */
     reaches: (object: string, phase: string) =>
       kubectl('wait', object, `--for=jsonpath={.status.phase}=${phase}`, '--timeout=200s'),
-    /** Waits for an event whose message matches. */
-    event: (pattern: RegExp) =>
-      eventually(async () => {
-        if (!(await items('events')).some(({ message }) => pattern.test(message)))
-          throw new Error(`no event says ${pattern}`);
-      }, 240_000),
-    /** Waits until the scheduler has said why it cannot place these pods. */
-    unschedulable: (...names: string[]) =>
-      until(names, 'refused by the scheduler', ({ status }) =>
-        status.conditions?.some(({ reason }) => reason === 'Unschedulable'),
-      ),
+    /** Waits for an event whose message matches, and for its pod's status, which can come later. */
+    async event(pattern: RegExp) {
+      const { involvedObject, reason } = await eventually(async () => {
+        const found = (await items('events')).find(({ message }) => pattern.test(message));
+        if (!found) throw new Error(`no event says ${pattern}`);
+        return found;
+      }, 240_000);
+      if (involvedObject.kind !== 'Pod') return;
+      if (reason === 'FailedScheduling') await unschedulable(involvedObject.name);
+      else await until([involvedObject.name], 'reported by its kubelet', ({ status }) => status.containerStatuses);
+    },
+    unschedulable,
     /** Waits until the server gives the quota's use, before which it refuses every pod. */
     quotaCounted: () =>
       eventually(async () => {
