@@ -91,7 +91,8 @@ it.concurrent("mends the class in a StatefulSet's template as its note says", as
 
   await space.kubectl('delete', 'sts/db', '--cascade=orphan');
   await space.apply(setOf(namespace));
-  await space.kubectl('delete', 'pvc/data-db-0', 'pod/db-0');
+  // Both come back under the same names, and kubectl can then wait for the new ones to go.
+  await space.kubectl('delete', 'pvc/data-db-0', 'pod/db-0', '--wait=false');
   await space.kubectl('wait', 'sts/db', '--for=jsonpath={.status.readyReplicas}=1', '--timeout=360s');
   context.expect(alarmsOf(await space.explain('sts/db', '--probe=never'))).toEqual([]);
 });
