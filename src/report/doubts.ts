@@ -1,4 +1,4 @@
-import { doubtsAboutAccess } from '../model/access/access.ts';
+import { doubtsAboutAccess, NOTHING_THERE } from '../model/access/access.ts';
 import { modeOf } from '../model/access/mode.ts';
 import { recursionOf } from '../model/access/recursive.ts';
 import { hostSourceWalk } from '../model/node/observed.ts';
@@ -23,7 +23,8 @@ export function doubtsIn(
     .flatMap(({ mounts }) => mounts)
     .flatMap((mount) => {
       const doubts = doubtsAbout(mount);
-      return broken.has(mount.volume.name) ? [] : doubts;
+      // An error tells why nothing is there, but not why the user or the node is unknown.
+      return broken.has(mount.volume.name) ? doubts.filter(({ cause }) => cause !== NOTHING_THERE) : doubts;
     })
     .filter(({ cause }) => !told.has(cause.why));
 }

@@ -93,7 +93,10 @@ const ON_WINDOWS = unknown('unsupported', 'access is not judged on Windows');
 const DEVICE = unknown('unsupported', 'the runtime lets an unprivileged container open only a few character devices');
 const KERNEL_FILES = unknown('unsupported', "each of the kernel's own files decides whether it takes a write");
 const ENDED = unknown('unsupported', 'the container has ended, and only a running one shows its user and its volumes');
-const NOTHING_THERE = unknown('unsupported', 'the node does not have at that place what the container would be given');
+export const NOTHING_THERE = unknown(
+  'unsupported',
+  'the node does not have at that place what the container would be given',
+);
 
 function answersOn(mount: Mount, action: 'read' | 'write'): Answer[] {
   const mode = modeOf(mount);
