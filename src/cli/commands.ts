@@ -15,7 +15,12 @@ export interface Command {
   readonly flags: Readonly<Record<string, Flags>>;
 }
 
-export const DEFAULTS = { image: 'docker.io/library/busybox:1.37', probeTimeout: '60s', maxNodes: '20' } as const;
+export const DEFAULTS = {
+  image: 'docker.io/library/busybox:1.37',
+  probeTimeout: '60s',
+  kubeletTimeout: '4s',
+  maxNodes: '20',
+} as const;
 export const REPORT_FORMATS = ['table', 'wide', 'json', 'yaml', 'sarif', 'junit', 'github'] as const;
 export const LIST_FORMATS = ['table', 'wide', 'json', 'yaml'] as const;
 export const RULE_FORMATS = ['table', 'json', 'yaml'] as const;
@@ -60,7 +65,10 @@ const SOURCES: Command['flags'] = {
     'max-nodes': { ...TEXT, describe: `The most nodes to probe (default: ${DEFAULTS.maxNodes})` },
     'print-probe': { ...SWITCH, describe: 'Print the debug pods, and create none' },
   },
-  "The cluster (all of kubectl's flags work):": CONNECTION_FLAGS,
+  "The cluster (all of kubectl's flags work):": {
+    ...CONNECTION_FLAGS,
+    'kubelet-timeout': { ...TEXT, describe: `The wait for a log or free space (default: ${DEFAULTS.kubeletTimeout})` },
+  },
 };
 
 const commands = {

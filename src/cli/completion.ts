@@ -110,7 +110,8 @@ async function targets(client: ApiClient, words: readonly string[], prefix: stri
 async function objectNames(client: ApiClient, kind: ObjectKindName): Promise<readonly string[]> {
   const { namespace } = client;
   if (kind === 'Secret') {
-    const [names] = await secretNames.fromCluster([{ name: '', namespace }], { client, whole: false, mostNodes: 0 });
+    const cluster = { client, whole: false, mostNodes: 0, kubeletTimeoutMs: 0 };
+    const [names] = await secretNames.fromCluster([{ name: '', namespace }], cluster);
     return valueOf(names) ?? [];
   }
   const resource = {

@@ -20,7 +20,7 @@ import type { Options } from './options.ts';
 import { choose } from './parse.ts';
 import { kindNamed, namesTarget, parseNamespace, parseTargets } from './targets.ts';
 
-const LONGEST_PROBE_MS = 3_600_000;
+const LONGEST_WAIT_MS = 3_600_000;
 
 export function requireRule(id: string): Rule {
   const rule = findRule(id);
@@ -66,6 +66,7 @@ export function requestFor(
     files,
     assumptions: parseAssumptions(version, options.list('feature-gates'), status),
     probe: { ...probeOptionsOf(options), ...(command === 'list' && !probeFlag && { mode: 'never' }) },
+    kubeletTimeoutMs: waitOf(options, 'kubelet-timeout', DEFAULTS.kubeletTimeout),
     report: {
       detailed: command === 'explain' || command === 'fix',
       inventory: command === 'list' ? inventoryOptionsOf(options, words) : undefined,
@@ -153,12 +154,18 @@ function volumeTypeNamed(word: string): string {
   );
 }
 
+/** In whole milliseconds, as timers take them. */
+function waitOf(options: Options, flag: string, byDefault: string): number {
+  const { value = byDefault, source } = options.setting(flag);
+  const milliseconds = parseDuration(value);
+  if (!milliseconds || milliseconds < 0 || milliseconds > LONGEST_WAIT_MS)
+    throw new UserError(`${source} takes a duration up to 1h, such as 30s or 2m, not "${value}"`);
+  return Math.ceil(milliseconds);
+}
+
 function probeOptionsOf(options: Options): ProbeOptions {
   const mode = options.setting('probe');
-  const { value: timeout = DEFAULTS.probeTimeout, source: timeoutSource } = options.setting('probe-timeout');
-  const timeoutMs = parseDuration(timeout);
-  if (!timeoutMs || timeoutMs < 0 || timeoutMs > LONGEST_PROBE_MS)
-    throw new UserError(`${timeoutSource} takes a duration up to 1h, such as 30s or 2m, not "${timeout}"`);
+  const timeoutMs = waitOf(options, 'probe-timeout', DEFAULTS.probeTimeout);
   const { value: maxNodes = DEFAULTS.maxNodes, source: maxNodesSource } = options.setting('max-nodes');
   if (!/^\d+$/.test(maxNodes)) throw new UserError(`${maxNodesSource} takes a whole number, not "${maxNodes}"`);
   return {

@@ -32,6 +32,7 @@ export interface Request {
   readonly files?: FileOptions;
   readonly assumptions: Assumptions;
   readonly probe: ProbeOptions;
+  readonly kubeletTimeoutMs: number;
   readonly report: ReportOptions;
 }
 

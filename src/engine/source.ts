@@ -75,7 +75,12 @@ async function openCluster(request: Request, services: Services, facts: Facts): 
         : selectTargets(client, scope, facts);
       return withoutOversized(await selection, scope.audit);
     },
-    factSource: clusterFacts({ client, whole: request.scope.allNamespaces, mostNodes: request.probe.maxNodes }),
+    factSource: clusterFacts({
+      client,
+      whole: request.scope.allNamespaces,
+      mostNodes: request.probe.maxNodes,
+      kubeletTimeoutMs: request.kubeletTimeoutMs,
+    }),
     prober: proberFor(client, request, services),
     refusals: [],
   };
@@ -98,7 +103,14 @@ async function openFiles(files: FileOptions, request: Request, services: Service
   for (const notice of chartNotices(reading, `${COMMAND} audit -f -`)) services.status.notice(notice);
   const client = files.live ? await services.connect() : undefined;
   const namespace = request.scope.namespace ?? client?.namespace ?? 'default';
-  const cluster = client && clusterFacts({ client, whole: false, mostNodes: request.probe.maxNodes });
+  const cluster =
+    client &&
+    clusterFacts({
+      client,
+      whole: false,
+      mostNodes: request.probe.maxNodes,
+      kubeletTimeoutMs: request.kubeletTimeoutMs,
+    });
   return {
     namespace,
     open: (scope) => selectAmong(reading, { ...request, scope }, { client, namespace, facts }),

@@ -34,6 +34,8 @@ export interface Cluster {
   readonly whole: boolean;
   /** How many kubelets may be asked for their statistics. */
   readonly mostNodes: number;
+  /** For what the API server fetches from a kubelet for us. A node that is down must not hold up the report. */
+  readonly kubeletTimeoutMs: number;
 }
 
 export interface Files {
@@ -47,8 +49,7 @@ export interface Files {
 }
 
 const PARALLEL_READS = 16;
-/** For what the API server fetches from a kubelet for us. A node that is down must not hold up the report. */
-export const KUBELET_TIMEOUT_MS = 4000;
+export const KUBELET_TOO_SLOW = unknown('unsupported', 'the kubelet did not answer in time; raise --kubelet-timeout');
 
 /** A `fromCluster` that takes one key at a time. */
 export function oneByOne<T>(read: (key: Key, cluster: Cluster) => Promise<Fact<T>>): FactKind<T>['fromCluster'] {

@@ -91,6 +91,12 @@ describe('settings', () => {
     expect(requestOf('audit --probe=never --max-nodes 5', env).probe).toEqual({ ...set, mode: 'never', maxNodes: 5 });
   });
 
+  it('include the wait for a kubelet, in whole milliseconds', () => {
+    expect(requestOf('audit').kubeletTimeoutMs).toBe(4000);
+    expect(requestOf('audit', { KUBECTL_MOUNTS_KUBELET_TIMEOUT: '1m' }).kubeletTimeoutMs).toBe(60_000);
+    expect(requestOf('audit --kubelet-timeout 1.5ms').kubeletTimeoutMs).toBe(2);
+  });
+
   it('do not stop a run on files', async () => {
     expect((await run('audit -f -', undefined, { env })).code).toBe(0);
   });
@@ -120,6 +126,7 @@ describe('usage errors', () => {
     ['audit --strict=maybe', '--strict takes true or false'],
     ['audit --severity fatal', '--severity takes'],
     ['audit --max-nodes -1', '--max-nodes takes a whole number'],
+    ['audit --kubelet-timeout 2h', '--kubelet-timeout takes a duration'],
     ['audit --probe-timeout 0s', '--probe-timeout takes a duration'],
     ['audit --kube-version latest', '--kube-version takes a version'],
     ['audit --feature-gates ImageVolume', 'NAME=true or NAME=false'],

@@ -26,6 +26,8 @@ export function openLab(dir: string) {
     LANG: 'C.UTF-8',
     // A test may start its debug pod behind a hundred other pods.
     KUBECTL_MOUNTS_PROBE_TIMEOUT: '180s',
+    // A kubelet that is starting other tests' pods can take over ten seconds for its statistics.
+    KUBECTL_MOUNTS_KUBELET_TIMEOUT: '60s',
   };
   const withEnv = (options: RunOptions = {}) => ({ ...options, env: { ...env, ...options.env } });
 

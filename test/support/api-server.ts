@@ -8,6 +8,8 @@ interface Setting {
   forbidden?: string[];
   /** Whatever is no object, by the end of its path. */
   texts?: Record<string, string>;
+  /** The ends of the paths that never get an answer. */
+  silent?: string[];
 }
 
 const PATH = /^\/apis?\/(?:[\w.]+\/)?v1(?:\/namespaces\/([^/]+)(?=\/))?\/([a-z]+)(?:\/([^/]+))?$/;
@@ -22,7 +24,7 @@ function meets(object, selector: string | null) {
 }
 
 /** A server on the loopback address that serves these objects, and records what it is asked and what it sends. */
-export async function apiServer(given: any[], { forbidden = [], texts = {} }: Setting = {}) {
+export async function apiServer(given: any[], { forbidden = [], texts = {}, silent = [] }: Setting = {}) {
   const objects = JSON.parse(JSON.stringify(given)).map((object) => {
     const namespace = CLUSTER_SCOPED.test(object.kind) ? undefined : 'default';
     return { ...object, metadata: { namespace, uid: `uid-${object.metadata.name}`, ...object.metadata } };
@@ -54,7 +56,9 @@ export async function apiServer(given: any[], { forbidden = [], texts = {} }: Se
 
   const server = createServer((request, response) => {
     const metadataOnly = request.headers.accept?.includes('PartialObjectMetadata') ?? false;
-    const [code, body] = answer(new URL(request.url!, 'http://server'), metadataOnly);
+    const url = new URL(request.url!, 'http://server');
+    if (silent.some((end) => url.pathname.endsWith(end))) return;
+    const [code, body] = answer(url, metadataOnly);
     response.writeHead(code, { 'content-type': 'application/json' });
     response.end(typeof body === 'string' ? body : JSON.stringify(body));
   });

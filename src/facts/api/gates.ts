@@ -1,9 +1,9 @@
 import { GATE_NAMES, isGateName, KUBELET_SINCE, type GateValues } from '../../declared/gates.ts';
-import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
+import { apiPath, isApiError } from '../../kube/client.ts';
 import { known, unknown, type Fact } from '../../shared/fact.ts';
 import { isRecord } from '../../shared/json.ts';
 import { atLeast, parseVersion } from '../../shared/version.ts';
-import { KUBELET_TIMEOUT_MS, oneByOne, refusalAsFact, type FactKind } from '../kind.ts';
+import { KUBELET_TOO_SLOW, oneByOne, refusalAsFact, type Cluster, type FactKind } from '../kind.ts';
 import { coreGrant } from '../roles.ts';
 
 const GATE_METRIC = /^kubernetes_feature_enabled\{name="(\w+)"[^}]*\} ([01])$/gm;
@@ -11,17 +11,17 @@ const GATE_METRIC = /^kubernetes_feature_enabled\{name="(\w+)"[^}]*\} ([01])$/gm
 /** By `NODE/VERSION`: the gates that the node's kubelet reports. */
 export const kubeletGates: FactKind<GateValues> = {
   grants: [coreGrant('kubelet-gates', 'nodes/proxy', ['get'], "A kubelet's feature gates")],
-  fromCluster: oneByOne(({ name }, { client }) => {
+  fromCluster: oneByOne(({ name }, cluster) => {
     const [node = '', version = ''] = name.split('/');
-    return fetchGates(client, node, version);
+    return fetchGates(cluster, node, version);
   }),
 };
 
 /** `/metrics` gives every gate's value, and `/configz` those that were set. */
-async function fetchGates(client: ApiClient, node: string, kubeletVersion: string): Promise<Fact<GateValues>> {
-  const signal = AbortSignal.timeout(KUBELET_TIMEOUT_MS);
+async function fetchGates(cluster: Cluster, node: string, kubeletVersion: string): Promise<Fact<GateValues>> {
+  const signal = AbortSignal.timeout(cluster.kubeletTimeoutMs);
   const read = (page: string): Promise<string> =>
-    client.text(apiPath('v1', undefined, 'nodes', node, 'proxy', page), { signal });
+    cluster.client.text(apiPath('v1', undefined, 'nodes', node, 'proxy', page), { signal });
   const version = parseVersion(kubeletVersion);
   try {
     const hasMetric = version !== undefined && atLeast(version, KUBELET_SINCE.gateMetrics);
@@ -40,6 +40,7 @@ async function fetchGates(client: ApiClient, node: string, kubeletVersion: strin
       ),
     );
   } catch (error) {
+    if (signal.aborted) return KUBELET_TOO_SLOW;
     return isApiError(error, 403)
       ? refusalAsFact(error, 'get nodes/proxy')
       : unknown('unsupported', 'the kubelet did not answer');

@@ -3,7 +3,7 @@ import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
 import { readLog, type LogReading } from '../../linux/log/log.ts';
 import { memoize } from '../../shared/collections.ts';
 import { known, unknown, type Fact } from '../../shared/fact.ts';
-import { KUBELET_TIMEOUT_MS, oneByOne, refusalAsFact, type Cluster, type FactKind, type Key } from '../kind.ts';
+import { KUBELET_TOO_SLOW, oneByOne, refusalAsFact, type Cluster, type FactKind, type Key } from '../kind.ts';
 import { coreGrant } from '../roles.ts';
 
 export interface ContainerLog extends LogReading {
@@ -27,17 +27,19 @@ export const logs: FactKind<ContainerLog> = {
   fromCluster: oneByOne(async (key, cluster) => {
     if (++spent(cluster).logs > MOST_LOGS)
       return unknown('unsupported', `only ${MOST_LOGS} logs are read in one run; name the pod to read its own`);
-    return fetchLog(cluster.client, key).catch((error: unknown) =>
-      isApiError(error, 403)
-        ? refusalAsFact(error, 'get pods/log')
-        : unknown('unsupported', 'the kubelet did not give it'),
-    );
+    const signal = AbortSignal.timeout(cluster.kubeletTimeoutMs);
+    try {
+      return await fetchLog(cluster.client, key, signal);
+    } catch (error) {
+      if (signal.aborted) return KUBELET_TOO_SLOW;
+      if (isApiError(error, 403)) return refusalAsFact(error, 'get pods/log');
+      return unknown('unsupported', 'the kubelet did not give it');
+    }
   }),
 };
 
-async function fetchLog(client: ApiClient, { name, namespace }: Key): Promise<Fact<ContainerLog>> {
+async function fetchLog(client: ApiClient, { name, namespace }: Key, signal: AbortSignal): Promise<Fact<ContainerLog>> {
   const [pod = '', container, choice] = name.split('/');
-  const signal = AbortSignal.timeout(KUBELET_TIMEOUT_MS);
   const read = async (previous: boolean): Promise<string | undefined> => {
     const query = {
       container,

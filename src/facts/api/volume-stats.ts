@@ -1,7 +1,7 @@
 import { apiPath, isApiError } from '../../kube/client.ts';
 import { memoize } from '../../shared/collections.ts';
 import { known, unknown, type Fact } from '../../shared/fact.ts';
-import { KUBELET_TIMEOUT_MS, oneByOne, refusalAsFact, type Cluster, type FactKind } from '../kind.ts';
+import { KUBELET_TOO_SLOW, oneByOne, refusalAsFact, type Cluster, type FactKind } from '../kind.ts';
 import type { Space } from '../node/space.ts';
 import { coreGrant } from '../roles.ts';
 
@@ -29,11 +29,11 @@ export const volumeStats: FactKind<ReadonlyMap<string, VolumeStats>> = {
     if (excuse) return excuse;
     progress.nodes++;
     const path = apiPath('v1', undefined, 'nodes', name, 'proxy', 'stats', 'summary');
+    const signal = AbortSignal.timeout(cluster.kubeletTimeoutMs);
     try {
-      return known(
-        byVolume(await cluster.client.get<Summary>(path, { signal: AbortSignal.timeout(KUBELET_TIMEOUT_MS) })),
-      );
+      return known(byVolume(await cluster.client.get<Summary>(path, { signal })));
     } catch (error) {
+      if (signal.aborted) return KUBELET_TOO_SLOW;
       if (!isApiError(error, 403)) return unknown('unsupported', 'the kubelet did not answer');
       return (progress.refusal = refusalAsFact(error, 'get nodes/proxy'));
     }

@@ -1,4 +1,5 @@
 import { logs, type ContainerLog, type LogChoice } from '../../facts/api/log.ts';
+import { KUBELET_TOO_SLOW } from '../../facts/kind.ts';
 import { ABSENT, type Fact } from '../../shared/fact.ts';
 import type { Container } from '../pod/pod.ts';
 
@@ -10,7 +11,7 @@ export function logOf(container: Container): Fact<ContainerLog> {
     pod.facts.get(logs, `${pod.subject.name}/${name}/${choice}`, pod.shape.namespace);
   if (trouble?.kind === 'failing') return read(trouble.log);
   if (state.phase !== 'running' || !pod.world.thorough) return ABSENT;
-  // Nothing suggests a fault, so only a log that could be had with more rights counts as a gap.
+  // Nothing suggests a fault, so only a log that could be had with more rights or time counts as a gap.
   const log = read('running');
-  return log.state === 'unknown' && log.reason !== 'forbidden' ? ABSENT : log;
+  return log.state === 'unknown' && log.reason !== 'forbidden' && log !== KUBELET_TOO_SLOW ? ABSENT : log;
 }

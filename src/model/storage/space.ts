@@ -1,6 +1,7 @@
 import { formatBytes } from '../../declared/quantity.ts';
 import { uidOnNode } from '../../declared/subject.ts';
 import { volumeStats, type VolumeStats } from '../../facts/api/volume-stats.ts';
+import { KUBELET_TOO_SLOW } from '../../facts/kind.ts';
 import { space, type Space } from '../../facts/node/space.ts';
 import { known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
 import { identitiesOf } from '../access/identity.ts';
@@ -21,16 +22,20 @@ export function spaceOf(mount: Mount): Known<VolumeStats> | Unknown {
     return unknown('unsupported', 'its directory does not exist');
   if (seen.state === 'known' || seen.insist || mount.pod.questions?.isOpen) return seen;
   const measured = measuredSpaceOf(mount);
-  return measured ? known(measured) : seen;
+  if (measured) return known(measured);
+  return statsOfNode(mount) === KUBELET_TOO_SLOW ? KUBELET_TOO_SLOW : seen;
+}
+
+export function measuredSpaceOf(mount: Mount): VolumeStats | undefined {
+  return valueOf(statsOfNode(mount))?.get(`${uidOnNode(mount.pod.subject)}/${mount.volume.name}`);
 }
 
 /** Asking a kubelet is worth it for a claim, and for anything if the pods are few. It measures no host path. */
-export function measuredSpaceOf({ pod, volume }: Mount): VolumeStats | undefined {
+function statsOfNode({ pod, volume }: Mount): Fact<ReadonlyMap<string, VolumeStats>> | undefined {
   const isWorthIt = volume.claim ? volume.sourceType !== 'hostPath' : pod.world.thorough && volume.type === 'emptyDir';
   if (!isWorthIt || pod.shape.planned || pod.subject.hold) return undefined;
   const { node } = pod.subject;
-  const stats = node === undefined ? undefined : valueOf(pod.facts.get(volumeStats, node));
-  return stats?.get(`${uidOnNode(pod.subject)}/${volume.name}`);
+  return node === undefined ? undefined : pod.facts.get(volumeStats, node);
 }
 
 /** Absent where the container has no process. */

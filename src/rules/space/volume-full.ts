@@ -1,3 +1,4 @@
+import { KUBELET_TOO_SLOW } from '../../facts/kind.ts';
 import { space } from '../../facts/node/space.ts';
 import { derive } from '../../facts/store.ts';
 import { isKernelPath, isSystemPath } from '../../linux/paths.ts';
@@ -50,8 +51,10 @@ export const volumeFull = defineRule({
     if (isReadOnlyMount(mount)) return undefined;
     const isOwn = volume.claim !== undefined || (isExternal(volume) && !isSystemPath(volume.host?.path ?? '/srv'));
     const room = logged ? wish(seen) : valueOf(seen);
-    if (!room && !logged && volume.claim && container.state.phase === 'running')
-      need(seen, runningMount(mount), isAtStake(mount));
+    if (!room && !logged && volume.claim && container.state.phase === 'running') {
+      const what = seen === KUBELET_TOO_SLOW ? `the free space at ${spec.mountPath}` : runningMount(mount);
+      need(seen, what, isAtStake(mount));
+    }
 
     const exhausted = room && exhaustedIn(room, container);
     const fullness = room ? fullnessOf(room) : { bytes: 0, inodes: 0 };

@@ -59,7 +59,8 @@ export function replay(
     const source = await openSource({ ...request, files: { ...request.files, live: false } }, services, facts);
     if (source.refusals.length > 0) throw new Error(JSON.stringify(source.refusals));
     async function fetch(kind, keys) {
-      if (kind === logs && log !== undefined) return kind.fromCluster(keys, { client: { text: async () => log } });
+      if (kind === logs && log !== undefined)
+        return kind.fromCluster(keys, { client: { text: async () => log }, kubeletTimeoutMs: 4000 });
       if (kind === kubeletGates && gates) return keys.map(() => known(gates));
       const answers = await source.factSource.fetch(kind, keys);
       return answers.map((fact) => (complete && fact.state !== 'known' && REFERENCED.includes(kind) ? ABSENT : fact));
