@@ -75,15 +75,14 @@ async function openCluster(request: Request, services: Services, facts: Facts): 
         : selectTargets(client, scope, facts);
       return withoutOversized(await selection, scope.audit);
     },
-    factSource: clusterFacts({
-      client,
-      whole: request.scope.allNamespaces,
-      mostNodes: request.probe.maxNodes,
-      kubeletTimeoutMs: request.kubeletTimeoutMs,
-    }),
+    factSource: factsFrom(client, request, request.scope.allNamespaces),
     prober: proberFor(client, request, services),
     refusals: [],
   };
+}
+
+function factsFrom(client: ApiClient, { probe, kubeletTimeoutMs }: Request, whole: boolean): FactSource {
+  return clusterFacts({ client, whole, mostNodes: probe.maxNodes, kubeletTimeoutMs });
 }
 
 /** One such pod must not cost the audit of all the others. */
@@ -103,14 +102,7 @@ async function openFiles(files: FileOptions, request: Request, services: Service
   for (const notice of chartNotices(reading, `${COMMAND} audit -f -`)) services.status.notice(notice);
   const client = files.live ? await services.connect() : undefined;
   const namespace = request.scope.namespace ?? client?.namespace ?? 'default';
-  const cluster =
-    client &&
-    clusterFacts({
-      client,
-      whole: false,
-      mostNodes: request.probe.maxNodes,
-      kubeletTimeoutMs: request.kubeletTimeoutMs,
-    });
+  const cluster = client && factsFrom(client, request, false);
   return {
     namespace,
     open: (scope) => selectAmong(reading, { ...request, scope }, { client, namespace, facts }),

@@ -49,7 +49,6 @@ export interface Files {
 }
 
 const PARALLEL_READS = 16;
-export const KUBELET_TOO_SLOW = unknown('unsupported', 'the kubelet did not answer in time; raise --kubelet-timeout');
 
 /** A `fromCluster` that takes one key at a time. */
 export function oneByOne<T>(read: (key: Key, cluster: Cluster) => Promise<Fact<T>>): FactKind<T>['fromCluster'] {

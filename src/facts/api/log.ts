@@ -3,7 +3,8 @@ import { apiPath, isApiError, type ApiClient } from '../../kube/client.ts';
 import { readLog, type LogReading } from '../../linux/log/log.ts';
 import { memoize } from '../../shared/collections.ts';
 import { known, unknown, type Fact } from '../../shared/fact.ts';
-import { KUBELET_TOO_SLOW, oneByOne, refusalAsFact, type Cluster, type FactKind, type Key } from '../kind.ts';
+import { askKubelet } from '../ask-kubelet.ts';
+import { oneByOne, type Cluster, type FactKind, type Key } from '../kind.ts';
 import { coreGrant } from '../roles.ts';
 
 export interface ContainerLog extends LogReading {
@@ -27,14 +28,12 @@ export const logs: FactKind<ContainerLog> = {
   fromCluster: oneByOne(async (key, cluster) => {
     if (++spent(cluster).logs > MOST_LOGS)
       return unknown('unsupported', `only ${MOST_LOGS} logs are read in one run; name the pod to read its own`);
-    const signal = AbortSignal.timeout(cluster.kubeletTimeoutMs);
-    try {
-      return await fetchLog(cluster.client, key, signal);
-    } catch (error) {
-      if (signal.aborted) return KUBELET_TOO_SLOW;
-      if (isApiError(error, 403)) return refusalAsFact(error, 'get pods/log');
-      return unknown('unsupported', 'the kubelet did not give it');
-    }
+    return askKubelet(
+      cluster,
+      'get pods/log',
+      (signal) => fetchLog(cluster.client, key, signal),
+      'the kubelet did not give it',
+    );
   }),
 };
 

@@ -1,7 +1,8 @@
-import { apiPath, isApiError } from '../../kube/client.ts';
+import { apiPath } from '../../kube/client.ts';
 import { memoize } from '../../shared/collections.ts';
 import { known, unknown, type Fact } from '../../shared/fact.ts';
-import { KUBELET_TOO_SLOW, oneByOne, refusalAsFact, type Cluster, type FactKind } from '../kind.ts';
+import { askKubelet } from '../ask-kubelet.ts';
+import { oneByOne, type Cluster, type FactKind } from '../kind.ts';
 import type { Space } from '../node/space.ts';
 import { coreGrant } from '../roles.ts';
 
@@ -29,14 +30,11 @@ export const volumeStats: FactKind<ReadonlyMap<string, VolumeStats>> = {
     if (excuse) return excuse;
     progress.nodes++;
     const path = apiPath('v1', undefined, 'nodes', name, 'proxy', 'stats', 'summary');
-    const signal = AbortSignal.timeout(cluster.kubeletTimeoutMs);
-    try {
-      return known(byVolume(await cluster.client.get<Summary>(path, { signal })));
-    } catch (error) {
-      if (signal.aborted) return KUBELET_TOO_SLOW;
-      if (!isApiError(error, 403)) return unknown('unsupported', 'the kubelet did not answer');
-      return (progress.refusal = refusalAsFact(error, 'get nodes/proxy'));
-    }
+    const stats = await askKubelet(cluster, 'get nodes/proxy', async (signal) =>
+      known(byVolume(await cluster.client.get<Summary>(path, { signal }))),
+    );
+    if (stats.state === 'unknown' && stats.reason === 'forbidden') progress.refusal = stats;
+    return stats;
   }),
 };
 

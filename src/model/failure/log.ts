@@ -1,5 +1,5 @@
 import { logs, type ContainerLog, type LogChoice } from '../../facts/api/log.ts';
-import { KUBELET_TOO_SLOW } from '../../facts/kind.ts';
+import { KUBELET_TOO_SLOW } from '../../facts/ask-kubelet.ts';
 import { ABSENT, type Fact } from '../../shared/fact.ts';
 import type { Container } from '../pod/pod.ts';
 

@@ -1,7 +1,7 @@
 import { formatBytes } from '../../declared/quantity.ts';
 import { uidOnNode } from '../../declared/subject.ts';
 import { volumeStats, type VolumeStats } from '../../facts/api/volume-stats.ts';
-import { KUBELET_TOO_SLOW } from '../../facts/kind.ts';
+import { KUBELET_TOO_SLOW } from '../../facts/ask-kubelet.ts';
 import { space, type Space } from '../../facts/node/space.ts';
 import { known, unknown, valueOf, type Fact, type Known, type Unknown } from '../../shared/fact.ts';
 import { identitiesOf } from '../access/identity.ts';

@@ -1,4 +1,4 @@
-import { KUBELET_TOO_SLOW } from '../../facts/kind.ts';
+import { KUBELET_TOO_SLOW } from '../../facts/ask-kubelet.ts';
 import { space } from '../../facts/node/space.ts';
 import { derive } from '../../facts/store.ts';
 import { isKernelPath, isSystemPath } from '../../linux/paths.ts';
