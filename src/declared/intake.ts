@@ -1,5 +1,4 @@
 import type { V1Container, V1ObjectMeta, V1PersistentVolumeClaim, V1Pod, V1PodSpec } from '@kubernetes/client-node';
-import { getOrAdd } from '../shared/collections.ts';
 import type { Fact } from '../shared/fact.ts';
 import { isSameJson } from '../shared/json.ts';
 import { BINARY_NAME, MANAGED_BY_LABEL } from '../shared/plugin.ts';
@@ -47,13 +46,15 @@ export interface Template {
 export type DryRun =
   { readonly state: 'admitted'; readonly pod: V1Pod } | Exclude<Shape['dryRun'], { state: 'admitted' }>;
 
-const INJECTOR_MARKS: Readonly<Record<string, string>> = {
-  'sidecar.istio.io/status': 'Istio',
-  'linkerd.io/proxy-version': 'Linkerd',
-  'vault.hashicorp.com/agent-inject-status': 'Vault Agent',
-  'consul.hashicorp.com/connect-inject-status': 'Consul',
-  'kuma.io/sidecar-injected': 'Kuma',
-};
+const INJECTORS = [
+  { name: 'Istio', mark: 'sidecar.istio.io/status' },
+  { name: 'Linkerd', mark: 'linkerd.io/proxy-version' },
+  { name: 'Vault Agent', mark: 'vault.hashicorp.com/agent-inject-status' },
+  { name: 'Consul', mark: 'consul.hashicorp.com/connect-inject-status' },
+  { name: 'Kuma', mark: 'kuma.io/sidecar-injected' },
+];
+
+const LAUNCH_FIELDS = ['image', 'command', 'args', 'env', 'envFrom'] as const;
 
 /** Whether Kubernetes itself serves this API. A custom resource may share a built-in kind's name. */
 export function isBuiltInApi(apiVersion = ''): boolean {
@@ -88,11 +89,11 @@ export interface Kept {
 /** Cuts pods down as they arrive, and stores what replicas share once. */
 export class Intake {
   readonly pool = new Pool();
-  readonly #shapes = new Map<string, Shape>();
   readonly #presets: Fact<Presets>;
   readonly #now: number | undefined;
   readonly #kept: Kept;
-  #last: Shape | undefined;
+  /** Replicas are listed side by side, so the last pod's work is likely to serve the next. */
+  #last: { readonly shape: Shape; readonly containers: readonly V1Container[] } | undefined;
 
   /** `now`, in seconds, is for pods that are read live. */
   constructor(presets: Fact<Presets>, now?: number, kept: Kept = { ids: true, labels: false }) {
@@ -109,12 +110,12 @@ export class Intake {
     const cut = cutSpec(spec);
     const tokenVolume = cut.volumes?.find(isTokenVolume)?.name;
     const applied = controller ? undefined : lastAppliedSpec(metadata, ['spec']);
-    const { programs, ignore, injectors } = sharedParts(metadata, spec);
+    const containers = containersOf<V1Container>(spec).map(({ container }) => container);
 
     const shape: Shape = {
-      programs,
-      ignore,
-      injectors,
+      programs: undefined,
+      ignore: annotations?.[IGNORE_ANNOTATION],
+      injectors: injectorsOf(metadata),
       namespace,
       owner: staticOwner(pod) ?? controller ?? { apiVersion: 'v1', kind: 'Pod', name },
       planned: false,
@@ -127,7 +128,7 @@ export class Intake {
     const statuses = statusesOf(pod);
     const moment = { now: this.#now, deleting: Boolean(metadata.deletionTimestamp) };
     const subject: Subject = {
-      shape: this.#share(shape),
+      shape: this.#share(shape, containers),
       name,
       uid: metadata.uid ?? `${namespace}/${name}`,
       staticUid: staticUid || undefined,
@@ -150,7 +151,7 @@ export class Intake {
     };
     const labelled = this.#kept.labels ? { ...subject, labels: this.pool.part(labels) } : subject;
     if (!this.#kept.launches && !isFailing(subject)) return labelled;
-    const launches = containersOf<V1Container>(spec).map(({ container }) => launchOf(container));
+    const launches = containers.map(launchOf);
     const needs = this.#kept.launches ? this.pool.part(needsOf(spec)) : undefined;
     return { ...labelled, launches: this.pool.part(launches), needs };
   }
@@ -163,16 +164,16 @@ export class Intake {
     // A pod that is yet to be made is newer than every preset, whatever time a saved template bears.
     const unborn = { labels: metadata.labels, annotations: metadata.annotations };
     const { spec, effect } = this.#predict({ metadata: unborn, spec: admitted?.spec ?? written }, namespace);
-    const parts = sharedParts(metadata, spec);
     const shape: Shape = {
-      ...parts,
+      programs: programsOf(containersOf<V1Container>(spec).map(({ container }) => container)),
+      ignore: [template.ignore, metadata.annotations?.[IGNORE_ANNOTATION]].filter(Boolean).join(',') || undefined,
+      injectors: injectorsOf(metadata),
       namespace,
       owner,
       planned: true,
       spec: cutSpec(spec),
       written: cutSpec(written),
       spelledWritable: spelledWritable(written),
-      ignore: [template.ignore, parts.ignore].filter(Boolean).join(',') || undefined,
       presets: effect,
       claimTemplates: claimTemplates && Object.fromEntries(claimTemplates.map(namedClaim)),
       dryRun: admitted ? { state: 'admitted' } : dryRun,
@@ -184,11 +185,17 @@ export class Intake {
     return { shape, name, node: spec.nodeName || undefined, states, origin, labels, needs };
   }
 
-  #share(shape: Shape): Shape {
-    // Replicas are listed side by side, and comparing is cheaper than a digest.
-    if (!this.#last || !isSameJson(this.#last, shape))
-      this.#last = getOrAdd(this.#shapes, digestOf(shape), () => ({ ...shape, spec: this.pool.spec(shape.spec) }));
-    return this.#last;
+  /** Adds its programs to a shape, and gives the one copy of the whole. */
+  #share(bare: Shape, containers: readonly V1Container[]): Shape {
+    const last = this.#last;
+    const isReplica =
+      last !== undefined &&
+      isSameJson(last.shape, { ...bare, programs: last.shape.programs }) &&
+      containers.every((container, index) => startsAlike(container, last.containers[index]));
+    if (isReplica) return last.shape;
+    const shape = this.pool.holder({ ...bare, programs: programsOf(containers), spec: this.pool.spec(bare.spec) });
+    this.#last = { shape, containers };
+    return shape;
   }
 
   #trim(state: ContainerState): ContainerState {
@@ -212,19 +219,24 @@ export class Intake {
   }
 }
 
-function sharedParts({ annotations }: V1ObjectMeta, spec: V1PodSpec): Pick<Shape, 'programs' | 'ignore' | 'injectors'> {
-  const programs = containersOf(spec)
+function programsOf(containers: readonly V1Container[]): Shape['programs'] {
+  const programs = containers
     .map(
-      ({ container }) =>
+      (container) =>
         [container.name, { program: recognise(container), variables: subPathVariables(container) }] as const,
     )
     .filter(([, { program, variables }]) => program ?? variables);
-  const injectors = Object.entries(INJECTOR_MARKS).flatMap(([mark, name]) => (annotations?.[mark] ? name : []));
-  return {
-    programs: programs.length > 0 ? Object.fromEntries(programs) : undefined,
-    ignore: annotations?.[IGNORE_ANNOTATION],
-    injectors: injectors.length > 0 ? injectors : undefined,
-  };
+  return programs.length > 0 ? Object.fromEntries(programs) : undefined;
+}
+
+/** Compares all that `programsOf` reads and a cut spec lacks. */
+function startsAlike(one: V1Container, other: V1Container | undefined): boolean {
+  return LAUNCH_FIELDS.every((field) => isSameJson(one[field], other?.[field]));
+}
+
+function injectorsOf({ annotations }: V1ObjectMeta): string[] | undefined {
+  const injectors = INJECTORS.filter(({ mark }) => annotations?.[mark]).map(({ name }) => name);
+  return injectors.length > 0 ? injectors : undefined;
 }
 
 function staticOwner({ metadata, spec }: V1Pod): Owner | undefined {
@@ -239,11 +251,6 @@ function withoutGeneratedNames(spec: CutSpec, podName: string, tokenVolume: stri
   return mapClaimNames(renamed, (claim) =>
     claim.endsWith(`-${podName}`) ? `${claim.slice(0, claim.length - podName.length)}${GENERATED_POD_NAME}` : claim,
   );
-}
-
-function digestOf(shape: Shape): string {
-  // Loaded late, since it is slow to load and manifests need no digest.
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(JSON.stringify(shape)).digest('base64');
 }
 
 /** The API server gives a template the phase Pending, though no claim exists. */

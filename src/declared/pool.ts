@@ -23,7 +23,7 @@ export class Pool {
       resources: this.part(container.resources),
       volumeMounts: this.#list(container.volumeMounts),
     }));
-    return this.#holder({
+    return this.holder({
       ...spec,
       initContainers: this.#list(initContainers),
       containers: this.#list(containers) ?? [],
@@ -32,15 +32,18 @@ export class Pool {
     });
   }
 
-  #list<T extends object>(items: readonly T[] | undefined): T[] | undefined {
-    return items && this.#holder(items.map((item) => this.#holder(item)));
+  /** For an object or an array whose own values may be in the pool. */
+  holder<T extends object>(value: T): T {
+    const outline: unknown[] = [Array.isArray(value)];
+    for (const key in value) {
+      const inner = value[key];
+      if (inner === undefined) continue;
+      outline.push(key, typeof inner === 'string' ? inner : (this.#numbers.get(inner) ?? [inner]));
+    }
+    return this.part(value, outline);
   }
 
-  /** For an object or an array whose own values may be in the pool. */
-  #holder<T extends object>(value: T): T {
-    const outline: unknown[] = [Array.isArray(value)];
-    for (const [key, inner] of Object.entries(value))
-      if (inner !== undefined) outline.push(key, this.#numbers.get(inner) ?? [inner]);
-    return this.part(value, outline);
+  #list<T extends object>(items: readonly T[] | undefined): T[] | undefined {
+    return items && this.holder(items.map((item) => this.holder(item)));
   }
 }

@@ -18,8 +18,11 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[
 }
 
 export function getOrAdd<K, V>(map: Map<K, V>, key: K, create: () => V): V {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as V;
+  const held = map.get(key);
+  if (held !== undefined || map.has(key)) return held as V;
+  const made = create();
+  map.set(key, made);
+  return made;
 }
 
 /** Computes once for each object, and keeps nothing alive. */

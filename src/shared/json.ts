@@ -17,10 +17,25 @@ export function parseObject(text: string): JsonObject | undefined {
 /** For plain data. Node's own `isDeepStrictEqual` is several times as slow. */
 export function isSameJson(left: unknown, right: unknown): boolean {
   if (left === right) return true;
-  if (Array.isArray(left) && Array.isArray(right))
-    return left.length === right.length && left.every((item, index) => isSameJson(item, right[index]));
-  if (!isRecord(left) || !isRecord(right)) return false;
-  for (const key in left) if (!isSameJson(left[key], right[key])) return false;
-  for (const key in right) if (right[key] !== undefined && !Object.hasOwn(left, key)) return false;
+  if (Array.isArray(left)) return Array.isArray(right) && isSameList(left, right);
+  return isRecord(left) && isRecord(right) && isSameRecord(left, right);
+}
+
+function isSameList(left: readonly unknown[], right: readonly unknown[]): boolean {
+  if (left.length !== right.length) return false;
+  for (let index = 0; index < left.length; index++) if (!isSameJson(left[index], right[index])) return false;
   return true;
+}
+
+/** A field that is undefined counts as left out. */
+function isSameRecord(left: JsonObject, right: JsonObject): boolean {
+  let unmatched = 0;
+  for (const key in right) if (right[key] !== undefined) unmatched++;
+  for (const key in left) {
+    const value = left[key];
+    if (value === undefined) continue;
+    if (value !== right[key] && !isSameJson(value, right[key])) return false;
+    unmatched--;
+  }
+  return unmatched === 0;
 }
