@@ -146,35 +146,52 @@ export function defineRule(definition: RuleDefinition): Rule {
   } = definition;
   const rule: Rule = {
     ...docs,
-    run(pod, { diagnoses, gaps }) {
+    run(pod, results) {
       if (pod.windows && !windows) return;
-      const attempt = <T>(check: Check<T>, target: T, place: Pick<Draft, 'mount' | 'container' | 'volume'>): void => {
-        try {
-          const result = check(target);
-          if (!result) return;
-          for (const draft of Symbol.iterator in result ? result : [result])
-            diagnoses.push(placed({ ...place, ...draft, rule, pod }));
-        } catch (thrown) {
-          const { mount, container = mount?.container.name } = place;
-          const path = mount?.spec.mountPath;
-          const { what, cause } =
-            thrown instanceof Unlearned
-              ? thrown
-              : { what: `${rule.id}${path ? ` at ${path}` : ''}`, cause: asBug(thrown, 'the rule') };
-          gaps.push({ rule, what, cause, container, path });
-        }
-      };
-      if (checkClaim)
-        for (const use of claimUsesOf(pod)) attempt(checkClaim, use, { mount: use.mount, volume: use.volume.name });
-      if (checkNode && standsForNode(pod)) attempt(checkNode, pod, {});
+      if (checkClaim) for (const use of claimUsesOf(pod)) attempt(rule, pod, results, checkClaim, use, placeOfClaim);
+      if (checkNode && standsForNode(pod)) attempt(rule, pod, results, checkNode, pod);
       if (pod.shape.claimOnly) return;
-      if (checkMount) for (const mount of pod.mounts) attempt(checkMount, mount, { mount });
+      if (checkMount) for (const mount of pod.mounts) attempt(rule, pod, results, checkMount, mount, placeOfMount);
       if (checkContainer)
-        for (const container of pod.containers) attempt(checkContainer, container, { container: container.name });
-      if (checkPod) attempt(checkPod, pod, {});
+        for (const each of pod.containers) attempt(rule, pod, results, checkContainer, each, placeOfContainer);
+      if (checkPod) attempt(rule, pod, results, checkPod, pod);
     },
   };
   return rule;
+}
+
+type Place = Pick<Draft, 'mount' | 'container' | 'volume'>;
+
+const placeOfClaim = ({ mount, volume }: ClaimUse): Place => ({ mount, volume: volume.name });
+const placeOfMount = (mount: Mount): Place => ({ mount });
+const placeOfContainer = ({ name }: Container): Place => ({ container: name });
+
+/** It runs hundreds of times for each pod, so it makes no object until the check has something to say. */
+function attempt<T>(
+  rule: Rule,
+  pod: Pod,
+  results: Results,
+  check: Check<T>,
+  target: T,
+  placeOf?: (target: T) => Place,
+): void {
+  try {
+    const result = check(target);
+    if (!result) return;
+    for (const draft of Symbol.iterator in result ? result : [result])
+      results.diagnoses.push(placed({ ...placeOf?.(target), ...draft, rule, pod }));
+  } catch (thrown) {
+    results.gaps.push(gapOf(rule, thrown, placeOf?.(target) ?? {}));
+  }
+}
+
+function gapOf(rule: Rule, thrown: unknown, { mount, container = mount?.container.name }: Place): Gap {
+  const path = mount?.spec.mountPath;
+  const { what, cause } =
+    thrown instanceof Unlearned
+      ? thrown
+      : { what: `${rule.id}${path ? ` at ${path}` : ''}`, cause: asBug(thrown, 'the rule') };
+  return { rule, what, cause, container, path };
 }
 
 export function placed(diagnosis: Diagnosis): Diagnosis {

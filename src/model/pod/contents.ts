@@ -1,8 +1,10 @@
+import type { V1ProjectedVolumeSource } from '@kubernetes/client-node';
 import { KUBELET_SINCE } from '../../declared/gates.ts';
+import { isTokenVolume } from '../../declared/spec.ts';
 import { configMaps, secrets } from '../../facts/api/keyed-sources.ts';
 import { derive } from '../../facts/store.ts';
 import type { FileStat } from '../../linux/observation.ts';
-import { unique } from '../../shared/collections.ts';
+import { memoize, unique } from '../../shared/collections.ts';
 import { known, valueOf, type Known, type Unknown } from '../../shared/fact.ts';
 import { withFsGroup } from '../access/fs-group.ts';
 import { judgeHostPath } from '../node/host-path.ts';
@@ -19,12 +21,17 @@ export interface Item {
 }
 
 /** The files of a ConfigMap-like volume that this mount shows. */
-export const projectedFilesOf = derive((mount: Mount): ProjectedFile[] =>
-  filesUnder(
-    filesOf(mount.volume.spec, (reference) => contentOf(reference, mount.pod, mount.volume.spec)),
-    subPathText(mount) ?? '',
-  ),
-);
+export const projectedFilesOf = derive((mount: Mount): ProjectedFile[] => {
+  const { spec } = mount.volume;
+  const files =
+    spec.projected && isTokenVolume(spec)
+      ? filesOfToken(spec.projected)
+      : filesOf(spec, (reference) => contentOf(reference, mount.pod, spec));
+  return filesUnder(files, subPathText(mount) ?? '');
+});
+
+/** Nearly every container of a cluster mounts the same one, whose sources are never read. */
+const filesOfToken = memoize((projected: V1ProjectedVolumeSource) => filesOf({ name: '', projected }, () => undefined));
 
 /** Whether the mount is one file of a ConfigMap-like volume. A key is never a directory. */
 export function mountsOneFile(mount: Mount): boolean {
