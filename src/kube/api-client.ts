@@ -43,7 +43,7 @@ export class HttpApiClient implements ApiClient {
     const source: PageSource = {
       path,
       withoutManagedFields: options.withoutManagedFields,
-      notBefore: options.notBefore,
+      turnOf: options.turnOf,
       download: (token) => {
         // A token carries its own version, and the server refuses a second one.
         const query = token

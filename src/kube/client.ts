@@ -15,8 +15,8 @@ export interface RequestOptions {
   readonly metadataOnly?: boolean;
   /** For a list: leave out `metadata.managedFields`, where that saves parsing them. */
   readonly withoutManagedFields?: boolean;
-  /** For a list: its first two pages download at once, but no item is handed over before this. */
-  readonly notBefore?: Promise<unknown>;
+  /** For a list: items wait for the turn of their namespace, while one further page downloads. */
+  readonly turnOf?: (namespace: string) => Promise<unknown>;
   /** Ask for the rows that `kubectl get` prints, and accept nothing else. */
   readonly asTable?: boolean;
   /** When it fires, a request fails with its reason; `lines` just ends. */

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { unique } from '../shared/collections.ts';
 import { UserError } from '../shared/errors.ts';
 import { isApiError } from './client.ts';
 import type { JsonObject } from '../shared/json.ts';
@@ -7,7 +8,7 @@ import { openPage } from './page.ts';
 export interface PageSource {
   readonly path: string;
   readonly withoutManagedFields?: boolean;
-  readonly notBefore?: Promise<unknown>;
+  readonly turnOf?: (namespace: string) => Promise<unknown>;
   readonly download: (token: string | undefined) => Promise<Buffer>;
   readonly parse: (text: string) => JsonObject;
 }
@@ -55,8 +56,11 @@ export async function readPages<T>(source: PageSource, onItems: (items: T[]) => 
     next = prefetch(continueToken);
     // Lets the request leave before parsing takes the thread.
     if (next) await nextTurn();
-    await source.notBefore;
-    for (const items of batches) onItems(place.advance(items as Item[]) as T[]);
+    for (const batch of batches) {
+      const items = place.advance(batch as Item[]);
+      if (source.turnOf) await Promise.all(namespacesOf(items).map(source.turnOf));
+      onItems(items as T[]);
+    }
     release(page);
   }
 }
@@ -88,6 +92,10 @@ class Place {
     this.#rewound = true;
     return this.#ordered;
   }
+}
+
+function namespacesOf(items: readonly Item[]): string[] {
+  return unique(items.map(({ metadata }) => metadata?.namespace ?? ''));
 }
 
 function keyOf({ metadata }: Item): string {

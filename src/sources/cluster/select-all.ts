@@ -2,7 +2,7 @@ import { Intake, type Kept } from '../../declared/intake.ts';
 import { controllerOf } from '../../declared/metadata.ts';
 import type { Scope, Selection } from '../../declared/selection.ts';
 import { matchesSelector, selectorToString } from '../../declared/selector.ts';
-import type { Subject } from '../../declared/subject.ts';
+import type { Shape, Subject } from '../../declared/subject.ts';
 import { podTemplateOf, type WorkloadInfo, type WorkloadObject } from '../../declared/workload-info.ts';
 import { deploymentByName, isPartOf, WORKLOAD_KIND_NAMES, type WorkloadKind } from '../../declared/workload-kinds.ts';
 import { listPods, namespacePods } from '../../facts/api/pods.ts';
@@ -18,6 +18,7 @@ import type { Status } from '../../shared/status.ts';
 import { plural } from '../../shared/text.ts';
 import { fetchPresets } from './admission.ts';
 import { EndedPods, type IsIdle } from './ended-pods.ts';
+import { Front } from './front.ts';
 import { remember, requireNamespace, templateOf } from './workloads.ts';
 
 /** Every unfinished pod in scope, those that `EndedPods` picks, and the template of each workload that should have pods and has none. */
@@ -41,17 +42,21 @@ export async function selectAll(
     const fresh = pods.filter(({ metadata }) => !subjects.some(({ uid }) => uid === metadata?.uid));
     return fresh.map((pod) => intake.pod(pod, pod.metadata?.namespace ?? ''));
   };
-  const reading = listPods(client, query, (pod) => {
-    subjects.push(intake.pod(pod, pod.metadata?.namespace ?? ''));
+  const withPods = new Set<string>();
+  const front = new Front();
+  const podsRead = listPods(client, query, (pod) => {
+    const subject = intake.pod(pod, pod.metadata?.namespace ?? '');
+    if (subject.shape !== subjects.at(-1)?.shape) noteOwners(subject.shape, withPods);
+    subjects.push(subject);
+    front.reach(subject.shape.namespace);
     if (subjects.length % 100 === 0) status.progress(`Read ${plural(subjects.length, 'pod')}`);
   });
   if (node !== undefined)
-    return reading.then(async () => ({ subjects: [...subjects, ...(await readEnded())], gaps: [] }));
-  const withPods = new Set<string>();
-  const podsRead = reading.then(() => noteOwners(subjects, withPods));
-  const workloadsRead = readWorkloads(client, { namespace, scope, podsRead, withPods, facts, intake, ended });
+    return podsRead.then(async () => ({ subjects: [...subjects, ...(await readEnded())], gaps: [] }));
+  const workloadsRead = readWorkloads(client, { namespace, scope, front, withPods, facts, intake, ended });
   workloadsRead.catch(() => {});
   await podsRead;
+  front.end();
   if (!scope.selector) {
     for (const [name, pods] of groupBy(subjects, ({ shape }) => shape.namespace)) {
       facts.set(namespacePods, { name: '', namespace: name }, known(pods));
@@ -64,9 +69,10 @@ export async function selectAll(
   const late = await readEnded(isIdle);
   // A CronJob's failed pod says all that its template would.
   const stoodFor = new Set(late.map(({ shape }) => ended.cronJobOf(shape.namespace, shape.owner)));
-  const unrun = templates.filter(
-    ({ shape: { namespace: space, owner } }) => owner.kind !== 'CronJob' || !stoodFor.has(`${space}/${owner.name}`),
-  );
+  const unrun = templates.filter(({ shape: { namespace: space, owner } }) => {
+    if (withPods.has(keyOf(space, owner))) return false;
+    return owner.kind !== 'CronJob' || !stoodFor.has(`${space}/${owner.name}`);
+  });
   const traceless = new Set(ended.tracelessCronJobs(isIdle));
   const marked = unrun.map((subject): Subject => {
     const { namespace: space, owner } = subject.shape;
@@ -82,8 +88,9 @@ export async function selectAll(
 interface Search {
   readonly namespace: string | undefined;
   readonly scope: Scope;
-  readonly podsRead: Promise<void>;
-  /** The `keyOf` each workload that has pods, once they are read. */
+  /** That of the pods. */
+  readonly front: Front;
+  /** The `keyOf` each workload that has pods, in the namespaces that it has passed. */
   readonly withPods: Set<string>;
   readonly facts: Facts;
   readonly intake: Intake;
@@ -94,18 +101,13 @@ function keyOf(namespace: string | undefined, { kind, name }: { kind: string; na
   return `${namespace}/${kind}/${name}`;
 }
 
-function noteOwners(subjects: readonly Subject[], withPods: Set<string>): void {
-  for (const shape of new Set(subjects.map((subject) => subject.shape))) {
-    withPods.add(keyOf(shape.namespace, shape.owner));
-    withPods.add(keyOf(shape.namespace, deploymentByName(shape) ?? shape.owner));
-  }
+function noteOwners(shape: Shape, withPods: Set<string>): void {
+  withPods.add(keyOf(shape.namespace, shape.owner));
+  withPods.add(keyOf(shape.namespace, deploymentByName(shape) ?? shape.owner));
 }
 
-/** Their items wait for the pods, so that only the ReplicaSets and Jobs that have pods are kept. */
-async function readWorkloads(
-  client: ApiClient,
-  { namespace, scope, podsRead, withPods, facts, intake, ended }: Search,
-) {
+/** Each waits for the pods of its namespace, so that only the ReplicaSets and Jobs that have pods are kept. */
+async function readWorkloads(client: ApiClient, { namespace, scope, front, withPods, facts, intake, ended }: Search) {
   const templates: Subject[] = [];
   const lasting = new Map<string, WorkloadInfo[]>();
   const gaps: Selection['gaps'][number][] = [];
@@ -128,7 +130,7 @@ async function readWorkloads(
   const listKind = async (kind: WorkloadKind): Promise<void> => {
     const onPage = (page: WorkloadObject[]): void => page.forEach((workload) => keep(kind, workload));
     await readResource(workloads[kind], namespace, undefined, (path) =>
-      client.list(path, onPage, { withoutManagedFields: true, notBefore: podsRead }),
+      client.list(path, onPage, { withoutManagedFields: true, turnOf: (space) => front.passed(space) }),
     ).catch((error: unknown) => {
       const cause = refusalAsFact(error, 'list every kind of workload');
       if (cause.state === 'unknown') gaps.push({ what: `${kind}s without pods`, cause });
@@ -137,5 +139,5 @@ async function readWorkloads(
   await Promise.all(WORKLOAD_KIND_NAMES.map(listKind));
   for (const [name, infos] of gaps.length === 0 ? lasting : [])
     facts.set(claimsOfWorkloads, { name: '', namespace: name }, known(claimsOf(infos)));
-  return { templates: templates.filter(({ shape }) => !withPods.has(keyOf(shape.namespace, shape.owner))), gaps };
+  return { templates, gaps };
 }
