@@ -10,6 +10,8 @@ const LONGEST_CLEANUP_MS = 9000;
 
 /** Runs the command line of this process, with its streams and signals, and exits. */
 export function runProcess(): void {
+  // Node's streams read the stack of every error, and the first reading indexes all the lines of the program.
+  if (!process.env.KUBECTL_MOUNTS_DEBUG) Error.stackTraceLimit = 0;
   const cleanup = new Cleanup();
   let leaving = false;
 

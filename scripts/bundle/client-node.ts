@@ -12,20 +12,29 @@ const UNUSED: Readonly<Record<string, readonly string[]>> = {
   'openid-client': ['discovery', 'refreshTokenGrant', 'customFetch'],
 };
 
+/** What it touches as it turns a cluster and a user into TLS options, and then leaves unused. */
+const INERT: Readonly<Record<string, string>> = {
+  'node:child_process': 'export default {};',
+  'node:https': 'export default { Agent: class {} };',
+};
+
 const NAMESPACE = 'unused-by-client-node';
 
 /** Leaves those modules out of the bundle: loading them would take longer than the rest of a short run. */
 export const slimClientNode: Plugin = {
   name: 'slim-client-node',
   setup(build) {
-    const filter = new RegExp(`^(${Object.keys(UNUSED).join('|').replaceAll('.', '\\.')})$`);
+    const names = Object.keys({ ...UNUSED, ...INERT });
+    const filter = new RegExp(`^(${names.join('|').replaceAll('.', '\\.')})$`);
     build.onResolve({ filter }, ({ path, importer }) =>
       /[\\/]@kubernetes[\\/]client-node[\\/]/.test(importer) ? { path, namespace: NAMESPACE } : undefined,
     );
-    build.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path }) => ({
-      contents: (UNUSED[path] ?? [])
-        .map((name) => `export function ${name}() { throw new Error('${path} is left out of this build'); }`)
-        .join('\n'),
-    }));
+    build.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path }) => ({ contents: INERT[path] ?? refusing(path) }));
   },
 };
+
+function refusing(path: string): string {
+  return (UNUSED[path] ?? [])
+    .map((name) => `export function ${name}() { throw new Error('${path} is left out of this build'); }`)
+    .join('\n');
+}

@@ -18,6 +18,7 @@ export const SNAPSHOT_FLAGS = [
   // A short run would end before most of what it had compiled was of use.
   '--invocation-count-for-maglev=3000',
   '--regexp-tier-up-ticks=30',
+  '--no-regexp-peephole-optimization',
 ];
 
 /** Compiles every function of ours now, so that none is compiled at run time. */

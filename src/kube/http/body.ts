@@ -1,3 +1,4 @@
+import { finished } from 'node:stream/promises';
 import { gunzipSync } from 'node:zlib';
 import { UserError } from '../../shared/errors.ts';
 import type { Incoming } from './message.ts';
@@ -10,12 +11,13 @@ const SMALLEST_CHUNK = 1024;
 export async function readBody(response: Incoming, onData: (size: number) => void): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of response.body as AsyncIterable<Buffer>) {
+  response.body.on('data', (chunk: Buffer) => {
     onData(chunk.length);
     size += chunk.length;
-    if (size > BODY_LIMIT) throw new UserError('the server sent an answer of more than 500 MiB');
-    chunks.push(chunk);
-  }
+    if (size <= BODY_LIMIT) chunks.push(chunk);
+    else response.body.destroy(new UserError('the server sent an answer of more than 500 MiB'));
+  });
+  await finished(response.body);
   const body = Buffer.concat(chunks, size);
   if (response.headers['content-encoding'] !== 'gzip' || size < 4) return body;
   // A gzip stream ends with its inflated size. One chunk of that size spares a copy.

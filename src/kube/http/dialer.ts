@@ -55,6 +55,8 @@ export class Dialer {
     const options = { ...this.#tlsOptions(peer), ...this.#socketOptions, ALPNProtocols: protocols };
     const secured = guard(tls.connect({ ...options, socket, session: this.#session }));
     secured.on('session', (session: Buffer) => (this.#session = session));
+    // Loading it takes about as long as the server does to answer.
+    if (protocols?.includes('h2')) process.getBuiltinModule('node:http2');
     await once(secured, 'secureConnect');
     return secured;
   }

@@ -1,6 +1,6 @@
 import { connect, constants, type ClientHttp2Session, type ClientHttp2Stream } from 'node:http2';
 import type { Socket } from 'node:net';
-import { PassThrough, type Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import type { Incoming, Outgoing } from './message.ts';
 
 /** What may be on its way at once. With the protocol's own 64 KiB, a list would crawl from a distant server. */
@@ -41,9 +41,10 @@ export function wasTurnedAway(error: unknown): boolean {
 
 /** Node ends a stream whose connection was lost as if it were whole. Only its code tells. */
 function bodyOf(stream: ClientHttp2Stream): Readable {
-  const body = stream.pipe(new PassThrough(), { end: false });
+  const body = new Readable({ read: () => stream.resume() });
+  stream.on('data', (chunk: Buffer) => body.push(chunk) || stream.pause());
   stream.on('close', () => {
-    if (stream.readableEnded && !stream.rstCode) body.end();
+    if (stream.readableEnded && !stream.rstCode) body.push(null);
     else body.destroy(cutShort());
   });
   // A reader learns of an error as it reads, and there may be none left by then.

@@ -92,7 +92,7 @@ export class Wire {
       received = 0;
       alive();
     };
-    const started = performance.now();
+    const started = Date.now();
     // Not the scope, since a streamed answer outlives this call.
     const failed = new AbortController();
     const outgoing: Outgoing = {
@@ -124,7 +124,7 @@ export class Wire {
       scope.release();
       isOver = true;
       clearTimeout(timer);
-      const took = Math.round(performance.now() - started);
+      const took = Date.now() - started;
       if (logRequests) this.#host.status.notice(`${call.method} ${pathWithQuery(call)} ${result} in ${took} ms`);
     }
   }
