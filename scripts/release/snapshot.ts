@@ -4,6 +4,7 @@ import { transform } from 'esbuild';
 import { BINARY_NAME } from '../../src/shared/plugin.ts';
 import { unicodeEscape } from '../../src/shared/text.ts';
 import { bundle } from '../bundle/bundle.ts';
+import { PROJECT_DIR } from '../tools/script.ts';
 
 /** V8 refuses code that was compiled under other flags, so the builder and the binary must both have these. */
 export const SNAPSHOT_FLAGS = [
@@ -21,30 +22,47 @@ export const SNAPSHOT_FLAGS = [
   '--no-regexp-peephole-optimization',
 ];
 
-/** Compiles every function of ours now, so that none is compiled at run time. */
-const builderOf = (sourceFile: string): string => `
-const { setFlagsFromString } = require('node:v8');
+/**
+ * Loads the plugin twice from one script. The first copy runs the usual commands and is thrown away, and the second,
+ * which is kept, shares the functions that V8 compiled for it. All functions would take longer to load than they save.
+ */
+const builderOf = (sourceFile: string, rehearsal: string, home: string): string => `
+const { setFlagsFromString, startupSnapshot } = require('node:v8');
 const { Script } = require('node:vm');
-const source = require('node:fs').readFileSync(${JSON.stringify(sourceFile)}, 'latin1');
-setFlagsFromString('--no-lazy');
-const script = new Script(source, { filename: '${BINARY_NAME}' });
-setFlagsFromString('--lazy');
+const { readFileSync } = require('node:fs');
 setFlagsFromString('${SNAPSHOT_FLAGS.join(' ')}');
-script.runInThisContext()(require, '/${BINARY_NAME}');
+function compile(file) {
+  const define = new Script(readFileSync(file, 'latin1'), { filename: '${BINARY_NAME}' }).runInThisContext();
+  return (require) => define({}, require, '/${BINARY_NAME}');
+}
+const loadPlugin = compile(${JSON.stringify(sourceFile)});
+compile(${JSON.stringify(rehearsal)})(require)
+  .rehearse(loadPlugin, ${JSON.stringify(home)}, ${JSON.stringify(join(PROJECT_DIR, 'examples'))})
+  .then(() => startupSnapshot.setDeserializeMainFunction(loadPlugin(require).runProcess));
 `;
 
 /** Writes into `folder` the program that Node runs to take a start-up snapshot, and returns its path. */
 export async function writeSnapshotBuilder(folder: string): Promise<string> {
-  const [builder, source] = [join(folder, 'builder.cjs'), join(folder, 'source.js')];
-  const preloaded = await bundle('scripts/release/preloaded.ts');
+  const [builder, source, rehearsal] = [
+    join(folder, 'builder.cjs'),
+    join(folder, 'source.js'),
+    join(folder, 'rehearsal.js'),
+  ];
+  await writeFile(source, await asFunction('scripts/release/preloaded.ts'));
+  await writeFile(rehearsal, await asFunction('scripts/release/rehearsal/rehearse.ts'));
+  await writeFile(builder, builderOf(source, rehearsal, folder));
+  return builder;
+}
+
+/** The source of a function that loads the module and returns its exports. */
+async function asFunction(entry: string): Promise<string> {
+  const bundled = await bundle(entry);
   // Names stay, for stack traces.
-  const { code } = await transform(preloaded.code.replace(/^#!.*/, ''), {
+  const { code } = await transform(bundled.code.replace(/^#!.*/, ''), {
     minifyWhitespace: true,
     supported: { 'regexp-unicode-property-escapes': false },
   });
   // esbuild leaves other characters in regex literals, and one of them would double the size of the source.
   const ascii = code.replace(/[^\0-~]/g, unicodeEscape);
-  await writeFile(source, `(function (require, __filename) {${ascii}})`);
-  await writeFile(builder, builderOf(source));
-  return builder;
+  return `(function (module, require, __filename) {${ascii};return module.exports})`;
 }

@@ -21,7 +21,7 @@ export interface Io {
 const NARROWEST = 60;
 const CLEAR_LINE = '\r\u001b[K';
 /** Work that ends sooner shows no progress. */
-const QUIET_MS = 300;
+export const QUIET_MS = 300;
 
 export function widthOf({ isTTY, columns }: Output): number {
   return isTTY && columns ? Math.max(columns, NARROWEST) : DEFAULT_WIDTH;

@@ -11,11 +11,15 @@ export async function askKubelet<T>(
   read: (signal: AbortSignal) => Promise<Fact<T>>,
   whyElse = 'the kubelet did not answer',
 ): Promise<Fact<T>> {
-  const signal = AbortSignal.timeout(cluster.kubeletTimeoutMs);
+  // AbortSignal.timeout would leave a timer and a finalizer behind, which a start-up snapshot cannot hold.
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), cluster.kubeletTimeoutMs);
   try {
-    return await read(signal);
+    return await read(limit.signal);
   } catch (error) {
-    if (signal.aborted) return KUBELET_TOO_SLOW;
+    if (limit.signal.aborted) return KUBELET_TOO_SLOW;
     return isApiError(error, 403) ? refusalAsFact(error, permission) : unknown('unsupported', whyElse);
+  } finally {
+    clearTimeout(timer);
   }
 }
