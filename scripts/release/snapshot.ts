@@ -57,9 +57,9 @@ export async function writeSnapshotBuilder(folder: string): Promise<string> {
 /** The source of a function that loads the module and returns its exports. */
 async function asFunction(entry: string): Promise<string> {
   const bundled = await bundle(entry);
-  // Names stay, for stack traces.
+  // With no `format`, the names at the top level stay, for stack traces.
   const { code } = await transform(bundled.code.replace(/^#!.*/, ''), {
-    minifyWhitespace: true,
+    minify: true,
     supported: { 'regexp-unicode-property-escapes': false },
   });
   // esbuild leaves other characters in regex literals, and one of them would double the size of the source.
