@@ -30,6 +30,8 @@ export interface FactKind<T> {
   readonly onNode?: boolean;
   /** Set where a cluster knows better than the files in front of it. */
   readonly clusterFirst?: boolean;
+  /** The fact that its readers go on to, by the name in its value. It is fetched without waiting for slower answers. */
+  readonly leadsTo?: { readonly kind: FactKind<unknown>; nameIn(value: T): string | undefined };
   /** One answer for each key, in their order. */
   fromCluster(keys: readonly Key[], cluster: Cluster): Promise<Fact<T>[]>;
   /** For a kind whose reads bring the answers for other keys along: such an answer, if it has come. */

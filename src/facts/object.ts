@@ -8,7 +8,7 @@ import { idOf, isPossibleName, keyOf, readResource, type Resource } from './reso
 import type { RoleName } from './roles.ts';
 import { selectorOfWanted } from './sparing.ts';
 
-interface Definition<Raw, T> extends Resource, Pick<FactKind<T>, 'guarded' | 'clusterFirst'> {
+interface Definition<Raw, T> extends Resource, Pick<FactKind<T>, 'guarded' | 'clusterFirst' | 'leadsTo'> {
   /** What it is read for, in the RBAC file. */
   readonly why: string;
   /** By default `read`, or `read-cluster` for what lies in no namespace. */

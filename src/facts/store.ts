@@ -181,16 +181,23 @@ export class Facts {
     this.#asked.clear();
     this.#waiting.clear();
     this.#blocking.clear();
-    await Promise.all(
-      batches.map(async ({ kind, keys }) => {
-        const answers = await source.fetch(kind, keys);
-        for (const [index, key] of keys.entries()) {
-          const answer = answers[index];
-          if (!answer) throw new Error(`nothing answered the read of "${key.namespace}/${key.name}"`);
-          this.set(kind, key, answer);
-        }
-      }),
+    await Promise.all(batches.map(({ kind, keys }) => this.#fetchBatch(source, kind, keys)));
+  }
+
+  async #fetchBatch(source: FactSource, kind: AnyKind, keys: readonly Key[]): Promise<void> {
+    const answers = await source.fetch(kind, keys);
+    for (const [index, key] of keys.entries()) {
+      const answer = answers[index];
+      if (!answer) throw new Error(`nothing answered the read of "${key.namespace}/${key.name}"`);
+      this.set(kind, key, answer);
+    }
+    const { leadsTo } = kind;
+    if (!leadsTo) return;
+    const names = unique(
+      answers.map((answer) => (answer.state === 'known' ? leadsTo.nameIn(answer.value) : undefined)),
     );
+    const next = names.filter((name) => !this.peek(leadsTo.kind, name)).map((name) => ({ name, namespace: '' }));
+    if (next.length > 0) await this.#fetchBatch(source, leadsTo.kind, next);
   }
 
   /** Repeats `read` until it has all that it asks for. */

@@ -2,7 +2,9 @@ import { expect, it } from 'vitest';
 import { Intake } from '../../src/declared/intake.ts';
 import { settle } from '../../src/engine/settle.ts';
 import { Lookout } from '../../src/model/node/lookout.ts';
+import { claims } from '../../src/facts/api/claim.ts';
 import { nodes } from '../../src/facts/api/node.ts';
+import { persistentVolumes } from '../../src/facts/api/persistent-volume.ts';
 import { derive, Facts } from '../../src/facts/store.ts';
 import { checkPod } from '../../src/rules/check.ts';
 import { ABSENT, known, unknown, valueOf } from '../../src/shared/fact.ts';
@@ -71,4 +73,23 @@ it.each([
 ])('tells replicas apart by a trait that is a %s', async (_, wrap) => {
   const look = ({ traits }) => traits.read('zone', ({ node }) => wrap(node < 'node-3' ? 'a' : 'b'));
   expect(await groupsFor(look)).toEqual(['agent-1,agent-2', 'agent-3,agent-4']);
+});
+
+it('fetches the volume of a claim while a slower answer is still to come', async () => {
+  const facts = new Facts();
+  const asked: string[] = [];
+  let answerSlowly;
+  const slow = new Promise((resolve) => (answerSlowly = resolve));
+  const source: any = {
+    async fetch(kind, keys) {
+      asked.push(...keys.map(({ name }) => name));
+      if (kind === persistentVolumes) answerSlowly();
+      if (kind === colour) await slow;
+      return keys.map(({ name }) => known(name === 'bound' ? { volumeName: 'pv-1' } : {}));
+    },
+  };
+  const read = () => [facts.get(colour, 'slow'), facts.get(claims, 'bound', 'a'), facts.get(claims, 'pending', 'a')];
+  await facts.settle(source, read);
+  expect(asked).toEqual(['slow', 'bound', 'pending', 'pv-1']);
+  expect(facts.peek(persistentVolumes, 'pv-1')?.state).toBe('known');
 });

@@ -3,6 +3,7 @@ import { claimInfo, type ClaimInfo } from '../../declared/claim.ts';
 import type { Files, Key } from '../kind.ts';
 import { apiObject } from '../object.ts';
 import { keyOf } from '../resource.ts';
+import { persistentVolumes } from './persistent-volume.ts';
 
 export const claims = apiObject({
   kind: 'PersistentVolumeClaim',
@@ -12,6 +13,7 @@ export const claims = apiObject({
   read: 'list',
   // Only the cluster knows what a claim that exists already is bound to.
   clusterFirst: true,
+  leadsTo: { kind: persistentVolumes, nameIn: ({ volumeName }: ClaimInfo) => volumeName },
   why: 'The claims that pods refer to, and those that none does',
   keep(claim: V1PersistentVolumeClaim, files): ClaimInfo {
     const info = claimInfo(claim);
