@@ -19,6 +19,7 @@ const REWRITTEN_FIELDS: ReadonlySet<string> = new Set(['resources', 'creationTim
 
 /** `generated` names the volumes that a controller adds. The service account token is never a difference. */
 export function differences(written: CutSpec, actual: CutSpec, generated: readonly string[]): Difference[] {
+  if (written === actual) return [];
   const volumesOf = (spec: CutSpec) => new Map((spec.volumes ?? []).map((volume) => [volume.name, volume]));
   const [volumesBefore, volumesAfter] = [volumesOf(written), volumesOf(actual)];
   const volumeChanges = new Map<string, Difference>();

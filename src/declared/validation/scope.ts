@@ -22,22 +22,30 @@ export class Scope {
   readonly #violations: Violation[];
   readonly #version: Version;
   readonly #path: readonly Step[];
-  readonly #subject: Subject;
+  readonly #subjects: readonly Subject[];
 
-  constructor(violations: Violation[], version: Version, path: readonly Step[] = [], subject: Subject = {}) {
+  constructor(
+    violations: Violation[],
+    version: Version,
+    path: readonly Step[] = [],
+    subjects: readonly Subject[] = [],
+  ) {
     this.#violations = violations;
     this.#version = version;
     this.#path = path;
-    this.#subject = subject;
+    this.#subjects = subjects;
+  }
+
+  get #subject(): Subject {
+    return Object.fromEntries(this.#subjects.flatMap((subject) => Object.entries(subject)).filter(([, name]) => name));
   }
 
   at(...steps: Step[]): Scope {
-    return new Scope(this.#violations, this.#version, [...this.#path, ...steps], this.#subject);
+    return new Scope(this.#violations, this.#version, this.#path.concat(steps), this.#subjects);
   }
 
   about(subject: Subject): Scope {
-    const named = Object.fromEntries(Object.entries(subject).filter(([, name]) => name));
-    return new Scope(this.#violations, this.#version, this.#path, { ...this.#subject, ...named });
+    return new Scope(this.#violations, this.#version, this.#path, [...this.#subjects, subject]);
   }
 
   /** For faults that an addition to the spec would mend. */

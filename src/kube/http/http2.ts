@@ -27,8 +27,12 @@ export function sendInSession(session: ClientHttp2Session, server: URL, outgoing
     const stream = session.request(head, { endStream: body === undefined, signal });
     if (body) stream.end(body);
     outgoing.onConnected();
-    stream.on('error', (error: Error) => reject(error.cause ?? error)).on('close', () => reject(cutShort()));
-    stream.on('response', (answer) => resolve({ code: answer[':status'] ?? 0, headers: answer, body: bodyOf(stream) }));
+    const onClose = (): void => reject(cutShort());
+    stream.on('error', (error: Error) => reject(error.cause ?? error)).on('close', onClose);
+    stream.on('response', (answer) => {
+      stream.off('close', onClose);
+      resolve({ code: answer[':status'] ?? 0, headers: answer, body: bodyOf(stream) });
+    });
   });
 }
 

@@ -135,7 +135,8 @@ export class Wire {
 
   /** Each once, as kubectl prints them. */
   #relayWarnings({ headers }: Incoming): void {
-    for (const [, quoted = ''] of (headers.warning ?? '').matchAll(/(?:^|, *)299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
+    if (!headers.warning) return;
+    for (const [, quoted = ''] of headers.warning.matchAll(/(?:^|, *)299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
       const text = Buffer.from(quoted.replace(/\\(.)/g, '$1'), 'latin1').toString();
       if (!this.#warnings.has(text)) this.#host.status.notice(`Warning: ${text}`);
       this.#warnings.add(text);

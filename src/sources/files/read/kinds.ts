@@ -50,7 +50,7 @@ function groupOf(apiVersion: string): string {
 
 export function builtInKind(apiVersion: string, kind: string): BuiltInKind | undefined {
   const group = groupOf(apiVersion);
-  return BUILT_IN_KINDS.find(([name, { groups }]) => name === kind && groups.includes(group))?.[1];
+  return BUILT_IN_KINDS.find((entry) => entry[0] === kind && entry[1].groups.includes(group))?.[1];
 }
 
 export function isListKind(apiVersion: string, kind: string): boolean {

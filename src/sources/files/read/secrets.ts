@@ -16,7 +16,7 @@ export function redactEmbeddedSecrets(value: JsonValue | undefined): void {
   if (typeof value !== 'object' || value === null) return;
   // A reference to a Secret has that kind too, but no values.
   if (isObject(value) && value.kind === 'Secret' && ('data' in value || 'stringData' in value)) redactSecret(value);
-  else for (const child of Array.isArray(value) ? value : Object.values(value)) redactEmbeddedSecrets(child);
+  else Object.values(value).forEach(redactEmbeddedSecrets);
 }
 
 /** Where the `---` after a Secret is missing, its values become fields of the next object. */

@@ -32,32 +32,40 @@ export function unsettledBy(object: JsonObject, blanks: readonly Path[], hasPods
   }
 
   const mounts: string[] = [];
-  const visit = (value: JsonValue, path: Path): void => {
+  const path = [object.spec ? 'spec' : 'template'];
+  const visit = (value: JsonValue | undefined): void => {
     if (typeof value !== 'object' || value === null) return;
-    if (isObject(value) && MOUNT_LISTS.includes(String(path.at(-2)))) {
+    if (isObject(value) && MOUNT_LISTS.includes(path.at(-2) ?? '')) {
       const isBlanked = blanks.some((blank) => path.every((step, depth) => String(blank[depth]) === step));
       const name = value.name ?? (isObject(value.metadata) ? value.metadata.name : undefined);
       if (isBlanked || holdsVariable(value, 'subPathExpr')) mounts.push(typeof name === 'string' ? name : '');
     } else {
-      for (const [key, child] of Object.entries(value))
-        if (key !== 'env' && typeof child === 'object') visit(child, [...path, key]);
+      for (const key in value) {
+        const child = (value as JsonObject)[key];
+        if (key === 'env' || typeof child !== 'object') continue;
+        path.push(key);
+        visit(child);
+        path.pop();
+      }
     }
   };
-  visit(object.spec ?? object.template ?? null, [object.spec ? 'spec' : 'template']);
-  const isWhole = (path: Path): boolean =>
+  visit(object.spec ?? object.template);
+  const isWhole = (blank: Path): boolean =>
     [...MOUNT_LISTS, 'containers', 'initContainers'].includes(
-      String(path.findLast((step) => typeof step === 'string')),
+      String(blank.findLast((step) => typeof step === 'string')),
     );
   // A name that is a variable may turn out to be that of any volume.
   const all = blanks.some(isWhole) || mounts.some((name) => VARIABLE.test(name));
-  const identity = blanks.some((path) => path.includes('securityContext'));
+  const identity = blanks.some((blank) => blank.includes('securityContext'));
   return all || identity || mounts.length > 0 ? open({ identity, mounts: all ? 'all' : mounts }) : [];
 }
 
 /** Some drivers fill in `${…}` in their own attributes. */
 function holdsVariable(value: JsonValue, except: string): boolean {
   if (typeof value !== 'object' || value === null) return typeof value === 'string' && VARIABLE.test(value);
-  return Object.entries(value).some(
-    ([key, child]) => key !== except && key !== 'volumeAttributes' && holdsVariable(child, except),
-  );
+  for (const key in value) {
+    if (key !== except && key !== 'volumeAttributes' && holdsVariable((value as JsonObject)[key] ?? null, except))
+      return true;
+  }
+  return false;
 }

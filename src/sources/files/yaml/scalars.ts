@@ -14,6 +14,7 @@ const WORDS = new Map([
 ]);
 const LONGEST_WORD = 5;
 
+const STARTS_OF_NUMBERS = '+-.0123456789';
 const PREFIXED_INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+)$/i;
 const DECIMAL = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
 
@@ -22,8 +23,7 @@ export function resolvePlain(text: string): Scalar {
     const word = WORDS.get(text);
     if (word !== undefined) return word;
   }
-  // Signs, the point and the digits all come before ':'.
-  return text.charCodeAt(0) < 58 ? (parseNumber(text) ?? text) : text;
+  return STARTS_OF_NUMBERS.includes(text.charAt(0)) ? (parseNumber(text) ?? text) : text;
 }
 
 function parseNumber(text: string): number | undefined {

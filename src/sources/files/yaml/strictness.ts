@@ -5,6 +5,8 @@ import { TAB_FAULT } from './events.ts';
 // oxlint-disable-next-line no-control-regex
 const CONTROL_CHARACTER = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
 const INDENTING_TAB = /\n *(?:- +)*-?\t/g;
+/** Every other fault needs a tab, an anchor, an escape, or brackets that hold something or are followed on their line. */
+const MAY_BE_REFUSED = /[\t&*\\]|\[(?!\]\n)|\{(?!\}\n)/;
 const COLON_AHEAD = /["']?\s*:/y;
 
 /** The text between two values. */
@@ -19,6 +21,8 @@ interface Gap {
 export function checkStrictness(text: string, events: readonly Event[]): void {
   const control = text.search(CONTROL_CHARACTER);
   if (control >= 0) throw new SyntaxFault(control, 'a control character is not allowed in YAML');
+
+  if (!MAY_BE_REFUSED.test(text)) return;
 
   /** For each open collection, its column; undefined for one in brackets. */
   const columns: (number | undefined)[] = [];
