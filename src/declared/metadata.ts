@@ -35,7 +35,8 @@ export function lastAppliedSpec(metadata: V1ObjectMeta | undefined, path: readon
   const text = metadata?.annotations?.[LAST_APPLIED];
   if (!text) return undefined;
   try {
-    let value: unknown = JSON.parse(text, (_, item: unknown) => item ?? undefined);
+    // A reviver makes parsing many times as slow.
+    let value: unknown = JSON.parse(text, text.includes('null') ? (_, item: unknown) => item ?? undefined : undefined);
     for (const key of path) value = isRecord(value) ? value[key] : undefined;
     return isPodSpec(value) ? value : undefined;
   } catch {

@@ -1,6 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 
-const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+/** Unicode's classes Cc, Zl, Zp and Bidi_Control. To name them would load their tables in every run. */
+// oxlint-disable-next-line no-control-regex
+const UNPRINTABLE = /[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 const NAMED_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 /** Spells out every character that a terminal would act on. */

@@ -52,6 +52,13 @@ function object(kind: string, name: string, fields: object, owner?: Served): Ser
   return { kind, metadata, ...fields };
 }
 
+function applied(served: Served): Served {
+  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(served) };
+  const managedFields = [{ manager: 'kubectl', operation: 'Update', time: TIME, fieldsV1: { 'f:data': {} } }];
+  const metadata = { ...served.metadata, annotations, managedFields };
+  return { ...served, metadata };
+}
+
 function pod(suffix: string, state: object): Served {
   const volumeMounts = app.volumeMounts.map(({ name, mountPath, readOnly }) => ({ name, mountPath, readOnly }));
   const containerStatuses = [{ name: app.name, image: app.image, volumeMounts, ...state }];
@@ -64,7 +71,7 @@ function pod(suffix: string, state: object): Served {
   );
 }
 
-const deployment = object('Deployment', NAME, { spec: workload });
+const deployment = applied(object('Deployment', NAME, { spec: workload }));
 const replicaSet = object('ReplicaSet', `${NAME}-5d8c7`, { spec: workload }, deployment);
 export const HEALTHY_POD = pod('runs', { ready: true, restartCount: 0, state: { running: { startedAt: TIME } } });
 
@@ -78,7 +85,7 @@ export const OBJECTS: readonly Served[] = [
     state: { waiting: { reason: 'CrashLoopBackOff' } },
     lastState: { terminated: { exitCode: 1, reason: 'Error', startedAt: TIME, finishedAt: TIME } },
   }),
-  object('ConfigMap', NAME, { data: { 'app.conf': '' } }),
+  applied(object('ConfigMap', NAME, { data: { 'app.conf': '' } })),
   object('Secret', NAME, { data: { key: '' } }),
   object('PersistentVolumeClaim', NAME, { spec: { ...storage, volumeName: NAME }, status: { phase: 'Bound' } }),
   object('PersistentVolume', NAME, { spec: { ...storage, hostPath: { path: '/srv/web' } } }),

@@ -6,7 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { EXIT } from '../../../src/cli/exit-codes.ts';
 import type { main } from '../../../src/cli/main.ts';
 import { QUIET_MS } from '../../../src/cli/terminal.ts';
-import { HTTP_STAND_IN } from './http.ts';
+import { STAND_INS } from './network.ts';
 import { HEALTHY_POD } from './objects.ts';
 
 type LoadPlugin = (require: (name: string) => unknown) => { main: typeof main };
@@ -27,7 +27,8 @@ contexts:
 clusters:
 - name: rehearsal
   cluster:
-    server: http://rehearsal.invalid
+    server: https://rehearsal.invalid
+    insecure-skip-tls-verify: true
 users:
 - name: rehearsal
   user: {}
@@ -35,7 +36,7 @@ users:
 
 /** Runs the usual commands in a copy of the plugin that reaches no network and has `home` for the user's own. */
 export async function rehearse(loadPlugin: LoadPlugin, home: string, examples: string): Promise<void> {
-  const plugin = loadPlugin((name) => (name === 'node:http' ? HTTP_STAND_IN : process.getBuiltinModule(name)));
+  const plugin = loadPlugin((name) => STAND_INS[name] ?? process.getBuiltinModule(name));
   const env = { HOME: home, KUBECONFIG: join(home, 'kubeconfig') };
   await writeFile(env.KUBECONFIG, KUBECONFIG);
   for (const command of COMMANDS) {

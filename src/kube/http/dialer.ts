@@ -4,6 +4,7 @@ import { connect, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import tls from 'node:tls';
 import { hostOf, portOf } from './address.ts';
+import { loadHttp2 } from './http2.ts';
 import { secureSettings, tlsOptions, type TlsSettings } from './tls.ts';
 
 /** Shorter than the idle limit of common load balancers. */
@@ -56,7 +57,7 @@ export class Dialer {
     const secured = guard(tls.connect({ ...options, socket, session: this.#session }));
     secured.on('session', (session: Buffer) => (this.#session = session));
     // Loading it takes about as long as the server does to answer.
-    if (protocols?.includes('h2')) process.getBuiltinModule('node:http2');
+    if (protocols?.includes('h2')) loadHttp2();
     await once(secured, 'secureConnect');
     return secured;
   }

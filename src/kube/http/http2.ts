@@ -9,6 +9,11 @@ const SESSION_WINDOW = 2 ** 30;
 /** In MiB. Node refuses new streams past it, and the windows bound it already. */
 const SESSION_MEMORY = 1024;
 
+/** The bundle loads Node's module at its first use, which this is. */
+export function loadHttp2(): unknown {
+  return constants;
+}
+
 export function startSession(server: URL, socket: Socket): ClientHttp2Session {
   const session = connect(server.origin, {
     createConnection: () => socket,

@@ -56,7 +56,8 @@ export class Transport {
   close(): void {
     this.#closed.abort(new UserError('the connection to the cluster was closed'));
     this.#credentials.close();
-    this.#wire.close();
+    // A process that ends right now is spared taking the connections apart.
+    setTimeout(() => this.#wire.close());
   }
 
   async #read<T>(call: Call<T>, signal: AbortSignal, earlierOutage: Error | undefined): Promise<T> {

@@ -40,7 +40,7 @@ export function unsettledBy(object: JsonObject, blanks: readonly Path[], hasPods
       const name = value.name ?? (isObject(value.metadata) ? value.metadata.name : undefined);
       if (isBlanked || holdsVariable(value, 'subPathExpr')) mounts.push(typeof name === 'string' ? name : '');
     } else {
-      for (const key in value) {
+      for (const key of Object.keys(value)) {
         const child = (value as JsonObject)[key];
         if (key === 'env' || typeof child !== 'object') continue;
         path.push(key);
@@ -63,9 +63,7 @@ export function unsettledBy(object: JsonObject, blanks: readonly Path[], hasPods
 /** Some drivers fill in `${…}` in their own attributes. */
 function holdsVariable(value: JsonValue, except: string): boolean {
   if (typeof value !== 'object' || value === null) return typeof value === 'string' && VARIABLE.test(value);
-  for (const key in value) {
-    if (key !== except && key !== 'volumeAttributes' && holdsVariable((value as JsonObject)[key] ?? null, except))
-      return true;
-  }
-  return false;
+  return Object.keys(value).some(
+    (key) => key !== except && key !== 'volumeAttributes' && holdsVariable((value as JsonObject)[key] ?? null, except),
+  );
 }
