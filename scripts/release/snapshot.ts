@@ -10,6 +10,8 @@ import { PROJECT_DIR } from '../tools/script.ts';
 export const SNAPSHOT_FLAGS = [
   // It would let the old heap double between collections.
   '--heap-growing-percent=25',
+  // While a busy machine starves the marking thread, garbage would pile up by tens of MiB.
+  '--no-incremental-marking',
   // Its best compiler costs a run of seconds more than it saves.
   '--no-turbofan',
   // What that implies, which V8 works out only at a start. Without them, Node compiles its own modules anew.
