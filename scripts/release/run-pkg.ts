@@ -24,6 +24,8 @@ await runScript(async () => {
       // V8's young heap would begin so small that a short run collects often, and grow by 30 MiB for little gain.
       '--min-semi-space-size=4',
       '--max-semi-space-size=4',
+      // Each of V8's helper threads holds memory of its own, and more of them make no run faster.
+      '--v8-pool-size=1',
       // Each connection is given its authorities, so Node need not parse its own at the start.
       '--use-openssl-ca',
       ...(form === 'snapshot' ? SNAPSHOT_FLAGS : []),

@@ -17,6 +17,7 @@ import { COMMAND } from '../shared/plugin.ts';
 import { fetchPresets } from '../sources/cluster/admission.ts';
 import { clusterFacts } from '../sources/cluster/facts.ts';
 import { preflight } from '../sources/cluster/preflight.ts';
+import { readNamesAhead } from '../sources/cluster/read-ahead.ts';
 import { selectAll } from '../sources/cluster/select-all.ts';
 import { selectTargets } from '../sources/cluster/select-targets.ts';
 import { fileFacts } from '../sources/files/facts.ts';
@@ -147,8 +148,10 @@ function openCluster(
   return {
     namespace: request.scope.namespace ?? client.namespace,
     async open(scope, node) {
+      const auditsCluster = request.scope.allNamespaces && !request.report.inventory;
+      const onShape = auditsCluster ? readNamesAhead(factSource) : undefined;
       const selection = scope.audit
-        ? selectAll(client, scope, { facts, status: services.status, kept, node })
+        ? selectAll(client, scope, { facts, status: services.status, kept, node, onShape })
         : selectTargets(client, scope, facts, { ...kept, launches: true });
       return withoutOversized(await selection, scope.audit);
     },

@@ -37,7 +37,7 @@ export interface ObjectKind<Raw, T> extends FactKind<T>, Resource {
 type Listed<T> = Map<string, Map<string, T>>;
 
 /** From this many objects of a kind, listing them is cheaper than asking for each. */
-const LIST_FROM = { wholeCluster: 30, otherwise: 100 };
+export const LIST_FROM = { wholeCluster: 30, otherwise: 100 };
 
 /** One kind of API object as a fact, by name and as a list, from clusters and from files. */
 export function apiObject<Raw extends KubernetesObject, T>(definition: Definition<Raw, T>): ObjectKind<Raw, T> {

@@ -41,6 +41,16 @@ it('reads only the names of ConfigMaps whose keys do not matter, and still finds
   expect(about(server.requests, 'configmaps')).toEqual(['list configmaps (names)']);
 });
 
+it('starts the list of names as the pods arrive, and only where the rules will read it', async () => {
+  const pods = times(40, (index) => running(named(`app-${index}`, pod({ configMap: { name: `app-${index}` } }))));
+  const objects = [node(), ...pods, ...times(40, (index) => settings(`app-${index}`))];
+  const [open, closed] = [await apiServer(objects), await apiServer(objects, { forbidden: ['list configmaps'] })];
+  await open.report('audit', '-A');
+  expect(open.requests.indexOf('list configmaps (names)')).toBeLessThan(open.requests.indexOf('list nodes'));
+  expect((await closed.report('audit', '-A')).summary).toMatchObject({ pods: 40, error: 0 });
+  expect(about(closed.requests, 'configmaps')).toHaveLength(41);
+});
+
 it('lists many nodes once, and gets each where it may not list', async () => {
   const objects = times(40, (index) => [
     node({ name: `node-${index}` }),

@@ -21,11 +21,20 @@ import { EndedPods, type IsIdle } from './ended-pods.ts';
 import { Front } from './front.ts';
 import { remember, requireNamespace, templateOf } from './workloads.ts';
 
+interface Options {
+  readonly facts: Facts;
+  readonly status: Status;
+  readonly kept: Kept;
+  readonly node?: string;
+  /** Is told of the pods' shapes as they arrive. */
+  readonly onShape?: (shape: Shape) => void;
+}
+
 /** Every unfinished pod in scope, those that `EndedPods` picks, and the template of each workload that should have pods and has none. */
 export async function selectAll(
   client: ApiClient,
   scope: Scope,
-  { facts, status, kept, node }: { facts: Facts; status: Status; kept: Kept; node?: string },
+  { facts, status, kept, node, onShape }: Options,
 ): Promise<Selection> {
   const namespace = scope.allNamespaces ? undefined : (scope.namespace ?? client.namespace);
   const intake = new Intake(await fetchPresets(client, namespace), Date.now() / 1000, kept);
@@ -46,7 +55,10 @@ export async function selectAll(
   const front = new Front();
   const podsRead = listPods(client, query, (pod) => {
     const subject = intake.pod(pod, pod.metadata?.namespace ?? '');
-    if (subject.shape !== subjects.at(-1)?.shape) noteOwners(subject.shape, withPods);
+    if (subject.shape !== subjects.at(-1)?.shape) {
+      noteOwners(subject.shape, withPods);
+      onShape?.(subject.shape);
+    }
     subjects.push(subject);
     front.reach(subject.shape.namespace);
     if (subjects.length % 100 === 0) status.progress(`Read ${plural(subjects.length, 'pod')}`);
