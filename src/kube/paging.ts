@@ -53,7 +53,8 @@ export async function readPages<T>(source: PageSource, onItems: (items: T[]) => 
       continue;
     }
     const { continueToken, batches } = openPage(page, source.parse, source.withoutManagedFields);
-    next = prefetch(continueToken);
+    // A list that waits for its turn has time, and would only hold a second page.
+    next = source.turnOf ? undefined : prefetch(continueToken);
     // Lets the request leave before parsing takes the thread.
     if (next) await nextTurn();
     for (const batch of batches) {
@@ -62,12 +63,16 @@ export async function readPages<T>(source: PageSource, onItems: (items: T[]) => 
       onItems(items as T[]);
     }
     release(page);
+    next ??= prefetch(continueToken);
   }
 }
 
-/** A large page has grown old by now, and would wait for a full collection. Its new owner dies young. */
+/** A large page has grown old by now, and would wait for a full collection. A message that nobody gets is freed at once. */
 function release({ buffer, length }: Buffer): void {
-  if (length > LARGE_PAGE && buffer instanceof ArrayBuffer) structuredClone(buffer, { transfer: [buffer] });
+  if (length <= LARGE_PAGE || !(buffer instanceof ArrayBuffer)) return;
+  const { port1, port2 } = new MessageChannel();
+  port1.postMessage(undefined, [buffer]);
+  port2.close();
 }
 
 /** How far a list has been read. Items come in the order of their storage keys, so the last key is enough. */
