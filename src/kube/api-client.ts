@@ -10,7 +10,11 @@ import type { Transport } from './http/transport.ts';
 import type { Call } from './http/wire.ts';
 import { readPages, type PageSource } from './paging.ts';
 
-const PAGE_SIZE = '500';
+/** A server passes over the whole rest of a list for each page, so a very long list takes larger ones. */
+function sizeOfPage(index: number): number {
+  if (index < 40) return 500;
+  return index < 80 ? 1000 : 2000;
+}
 
 export class HttpApiClient implements ApiClient {
   readonly context: string;
@@ -38,17 +42,18 @@ export class HttpApiClient implements ApiClient {
 
   async list<T>(path: string, onPage: (items: T[]) => void, options: RequestOptions = {}): Promise<void> {
     const accept = acceptJson(options.metadataOnly && 'PartialObjectMetadataList');
-    const first = { ...options.query, limit: options.query?.limit ?? PAGE_SIZE };
+    let pages = 0;
     const scope = this.#transport.scope(options.signal);
     const source: PageSource = {
       path,
       withoutManagedFields: options.withoutManagedFields,
       turnOf: options.turnOf,
       download: (token) => {
+        const sized = { ...options.query, limit: options.query?.limit ?? String(sizeOfPage(pages++)) };
         // A token carries its own version, and the server refuses a second one.
         const query = token
-          ? { ...first, continue: token, resourceVersion: undefined, resourceVersionMatch: undefined }
-          : first;
+          ? { ...sized, continue: token, resourceVersion: undefined, resourceVersionMatch: undefined }
+          : sized;
         return this.#fetch({ method: 'GET', path, query, accept }, scope.signal);
       },
       parse: (text) => {

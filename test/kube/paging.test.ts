@@ -48,6 +48,24 @@ test('pages hold 500 unless told otherwise', async () => {
   expect(requests.map(({ url }) => url)).toEqual(['/api/v1/pods?limit=500']);
 });
 
+test('the pages of a very long list grow, and no item is lost', async () => {
+  const keys = Array.from({ length: 63_000 }, (_, index) => `a/${String(index).padStart(5, '0')}`);
+  const { read, requests } = await listing(keys);
+  expect(await read({})).toEqual(keys);
+  const limits = requests.map(({ url }) => /limit=(\d+)/.exec(url)[1]);
+  expect(limits).toEqual([...Array(40).fill('500'), ...Array(40).fill('1000'), '2000', '2000']);
+});
+
+test('a list that waits for its turn holds one page at a time', async () => {
+  const { client } = await listing(KEYS);
+  const sent = [];
+  await client.list('/api/v1/pods', () => sent.push(client.requestCount), {
+    query: { limit: '2' },
+    turnOf: async () => {},
+  });
+  expect(sent).toEqual([1, 2, 3, 4]);
+});
+
 test('an expired token is replaced by the one that the server offers', async () => {
   const { read, client } = await listing(
     KEYS,
