@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { copyFile, lstat, mkdir, mkdtemp, readdir, readFile, rm, symlink } from 'node:fs/promises';
+import { copyFile, lstat, mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
@@ -116,6 +116,17 @@ test('it prints help, and tells the time of the run and not of the build', async
   const before = Math.floor(Date.now() / 1000) * 1000;
   const { stdout } = await lab.mounts(['list', '-n', namespace, '-ojson'], { env });
   expect(Date.parse(JSON.parse(stdout).time)).toBeGreaterThanOrEqual(before);
+});
+
+test("it reads the caller's folder, and keeps nothing of the commands that its build ran", async () => {
+  await writeFile(join(folder, 'workload.yaml'), WORKLOAD);
+  const { stdout, stderr } = await lab.mounts(['list', '-f', 'workload.yaml', '-ojson'], { env, cwd: folder });
+  expect(
+    JSON.parse(stdout)
+      .mounts.map(({ mountPath }) => mountPath)
+      .sort(),
+    stderr,
+  ).toEqual(['/data', '/etc/app', '/logs']);
 });
 
 test('kubectl completes through a copy of the completer', async () => {
