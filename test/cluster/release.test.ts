@@ -106,7 +106,7 @@ test("the user's NODE_OPTIONS do not reach the binary", async () => {
 });
 
 test("the binary's flags let Node use the compiled code of its own modules", async () => {
-  const { stderr } = await lab.mounts(['--version'], { env: { ...env, NODE_DEBUG_NATIVE: 'CODE_CACHE' } });
+  const { stderr } = await lab.mounts(['list', '-n', namespace], { env: { ...env, NODE_DEBUG_NATIVE: 'CODE_CACHE' } });
   expect(stderr).toContain('is accepted');
   expect(stderr).not.toContain('is rejected');
 });
