@@ -51,6 +51,15 @@ it('starts the list of names as the pods arrive, and only where the rules will r
   expect(about(closed.requests, 'configmaps')).toHaveLength(41);
 });
 
+it('asks again before it calls a ConfigMap missing from an early list of names', async () => {
+  const pods = times(60, (index) => running(named(`app-${index}`, pod({ configMap: { name: `settings-${index}` } }))));
+  const objects = [node(), ...pods, ...times(59, (index) => settings(`settings-${index}`))];
+  const server = await apiServer(objects, { unlisted: ['settings-58'] });
+  const { findings } = await server.report('audit', '-A');
+  expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([{ pods: ['app-59'] }]);
+  expect(about(server.requests, 'configmaps')).toHaveLength(3);
+});
+
 it('lists many nodes once, and gets each where it may not list', async () => {
   const objects = times(40, (index) => [
     node({ name: `node-${index}` }),

@@ -11,6 +11,8 @@ interface Setting {
   texts?: Record<string, string | ((query: URLSearchParams) => string)>;
   /** The ends of the paths that never get an answer. */
   silent?: string[];
+  /** The names of objects that are too new to be in a list. */
+  unlisted?: string[];
   /** Answers what is no GET. */
   onWrite?: (method: string, url: URL, body: any) => [number, unknown];
 }
@@ -27,7 +29,10 @@ function meets(object, selector: string | null) {
 }
 
 /** A server on the loopback address that serves these objects, and records what it is asked and what it sends. */
-export async function apiServer(given: any[], { forbidden = [], texts = {}, silent = [], onWrite }: Setting = {}) {
+export async function apiServer(
+  given: any[],
+  { forbidden = [], texts = {}, silent = [], unlisted = [], onWrite }: Setting = {},
+) {
   const objects = JSON.parse(JSON.stringify(given)).map((object) => {
     const namespace = CLUSTER_SCOPED.test(object.kind) ? undefined : 'default';
     return { ...object, metadata: { namespace, uid: `uid-${object.metadata.name}`, ...object.metadata } };
@@ -51,6 +56,7 @@ export async function apiServer(given: any[], { forbidden = [], texts = {}, sile
         resourceOf(object) === resource &&
         (namespace ?? object.metadata.namespace) === object.metadata.namespace &&
         (name ?? object.metadata.name) === object.metadata.name &&
+        (name || !unlisted.includes(object.metadata.name)) &&
         meets(object, url.searchParams.get('fieldSelector')),
     );
     if (!metadataOnly) downloaded.push(...items.map(({ kind, metadata }) => `${kind}/${metadata.name}`));

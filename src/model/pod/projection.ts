@@ -81,9 +81,17 @@ export function presenceOf(reference: Reference, pod: Pod, volume: V1Volume): Fa
   const { facts, shape } = pod;
   const content = contentOf(reference, pod, volume);
   if (content || isTokenVolume(volume)) return content;
-  if (reference.kind === 'ConfigMap') return facts.get(configMapNames, reference.name, shape.namespace);
+  if (reference.kind === 'ConfigMap') return configMapPresence(reference, pod);
   const failsToRefresh = valueOf(facts.get(failedVolumes, '', shape.namespace))?.includes(volume.name);
   return failsToRefresh ? facts.get(secrets, reference.name, shape.namespace) : undefined;
+}
+
+function configMapPresence({ name, optional }: Reference, { facts, shape, world }: Pod): Fact<KeyedSource | string> {
+  const listed = facts.get(configMapNames, name, shape.namespace);
+  if (listed.state !== 'absent' || optional || world.thorough) return listed;
+  // In a large audit the names are read early, and the last pods may be newer than they are.
+  const current = facts.get(configMaps, name, shape.namespace);
+  return current.state === 'known' ? current : listed;
 }
 
 export function filesOf(
