@@ -41,7 +41,7 @@ it('reads only the names of ConfigMaps whose keys do not matter, and still finds
   expect(about(server.requests, 'configmaps')).toEqual(['list configmaps (names)']);
 });
 
-it('starts the list of names as the pods arrive, and only where the rules will read it', async () => {
+it('starts the list of names as the pods arrive, and gets each name where it may not list', async () => {
   const pods = times(40, (index) => running(named(`app-${index}`, pod({ configMap: { name: `app-${index}` } }))));
   const objects = [node(), ...pods, ...times(40, (index) => settings(`app-${index}`))];
   const [open, closed] = [await apiServer(objects), await apiServer(objects, { forbidden: ['list configmaps'] })];

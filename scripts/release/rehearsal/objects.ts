@@ -1,4 +1,6 @@
 // A Deployment with the usual kinds of volume, one replica that runs and one that crashes.
+import { LAST_APPLIED } from '../../../src/declared/metadata.ts';
+import { TOKEN_PATH } from '../../../src/declared/spec.ts';
 
 export interface Served {
   readonly kind: string;
@@ -24,7 +26,7 @@ const app = {
     { name: 'data', mountPath: '/data' },
     { name: 'scratch', mountPath: '/tmp' },
     { name: 'logs', mountPath: '/node/log', readOnly: true },
-    { name: TOKEN, mountPath: '/var/run/secrets/kubernetes.io/serviceaccount', readOnly: true },
+    { name: TOKEN, mountPath: TOKEN_PATH, readOnly: true },
   ],
 };
 
@@ -53,7 +55,7 @@ function object(kind: string, name: string, fields: object, owner?: Served): Ser
 }
 
 function applied(served: Served): Served {
-  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(served) };
+  const annotations = { [LAST_APPLIED]: JSON.stringify(served) };
   const managedFields = [{ manager: 'kubectl', operation: 'Update', time: TIME, fieldsV1: { 'f:data': {} } }];
   const metadata = { ...served.metadata, annotations, managedFields };
   return { ...served, metadata };

@@ -11,13 +11,12 @@ import type { FactSource } from '../../facts/store.ts';
  */
 export function readNamesAhead(source: FactSource): (shape: Shape) => void {
   const wanted = new Set<string>();
-  let started = false;
+  const areEnough = (): boolean => wanted.size >= LIST_FROM.wholeCluster;
   return (shape) => {
-    if (started) return;
+    if (areEnough()) return;
     for (const name of wholeConfigMapsOf(shape)) wanted.add(`${shape.namespace}/${name}`);
-    started = wanted.size >= LIST_FROM.wholeCluster;
     // Whoever needs the list meets its failure.
-    if (started) source.fetch(configMapNames.all, [NO_KEY]).catch(() => undefined);
+    if (areEnough()) source.fetch(configMapNames.all, [NO_KEY]).catch(() => undefined);
   };
 }
 
